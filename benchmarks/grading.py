@@ -9,9 +9,9 @@ from pathlib import Path
 import nbformat
 
 from benchmarks.timing import Row, duration, peak_megabytes, ratio, timed
-from lecturelib.course.catalogue import select
-from lecturelib.course.key import answer_key
-from lecturelib.course.versions import source_version
+from lecturelib.course.sets.catalogue import select
+from lecturelib.course.sets.handout import source_version
+from lecturelib.course.sets.key import answer_key
 from tests.course.classroom import run_nbgrader
 
 COMPARED = 10

@@ -10,11 +10,11 @@ import nbformat
 
 from benchmarks.timing import Row, limit, peak_megabytes, timed
 from lecturelib.authoring.browser import chromium
-from lecturelib.course.catalogue import locate
-from lecturelib.course.key import answer_key
-from lecturelib.course.parsing import read
-from lecturelib.course.problem_set import cell_id
-from lecturelib.course.versions import student_version
+from lecturelib.course.sets.catalogue import locate
+from lecturelib.course.sets.handout import student_version
+from lecturelib.course.sets.key import answer_key
+from lecturelib.course.sets.parsing import read
+from lecturelib.course.sets.problem_set import cell_id
 
 SET = locate("01")
 STUDENTS = 120

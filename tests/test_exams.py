@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from lecturelib.course.catalogue import select
-from lecturelib.course.key import answer_key
-from lecturelib.course.paper.sheet import Sheet
+from lecturelib.course.sets.catalogue import select
+from lecturelib.course.sets.key import answer_key
+from lecturelib.course.sets.paper.sheet import Sheet
 
 
 @pytest.mark.parametrize(("name", "minutes"), [("midterm", 90), ("final", 180)])

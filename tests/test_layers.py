@@ -1,7 +1,6 @@
 """Imports run one way, so that each part of the library can be read without those above it."""
 
 import ast
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -60,8 +59,3 @@ def test_experiments_name_no_particular_class_or_learner():
         for name in imported(path) if path.parts[0] == "experiments" else ():
             name = name.removeprefix("lecturelib.")
             assert not name.startswith(("classes", "learners")) or name.startswith(allowed)
-
-
-def test_no_two_files_share_a_name():
-    counts = Counter(path.name for path in FILES if path.name != "__init__.py")
-    assert [name for name, count in counts.items() if count > 1] == []

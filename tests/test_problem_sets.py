@@ -17,17 +17,17 @@ import nbformat
 import pytest
 from nbgrader.nbgraderformat import MetadataValidator
 
-from lecturelib.course.cases import Cases
-from lecturelib.course.catalogue import book_sets, select
-from lecturelib.course.folders import name_of
-from lecturelib.course.key import answer_key
-from lecturelib.course.packing import WORD as PACKED
-from lecturelib.course.packing import unpack
-from lecturelib.course.parsing import read
-from lecturelib.course.personal import PLACEHOLDER, names_in
-from lecturelib.course.plain import encode, plain, same
-from lecturelib.course.problem_set import cell_id
-from lecturelib.course.versions import source_version, student_version
+from lecturelib.course.answers.cases import Cases
+from lecturelib.course.answers.packing import WORD as PACKED
+from lecturelib.course.answers.packing import unpack
+from lecturelib.course.answers.personal import PLACEHOLDER, names_in
+from lecturelib.course.answers.plain import encode, plain, same
+from lecturelib.course.sets.catalogue import book_sets, select
+from lecturelib.course.sets.folders import name_of
+from lecturelib.course.sets.handout import source_version, student_version
+from lecturelib.course.sets.key import answer_key
+from lecturelib.course.sets.parsing import read
+from lecturelib.course.sets.problem_set import cell_id
 from tests.site.books import NOTEBOOKS
 
 PATHS = {name_of(path): path for path in book_sets() if "/".join(path.parts[-3:]) in NOTEBOOKS}

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from lecturelib.course.catalogue import select
+from lecturelib.course.sets.catalogue import select
 from tests.site.books import EDITION, NOTEBOOKS, ROOT
 
 PLAN = (ROOT / "book/instructors/term.md").read_text(encoding="utf-8")

@@ -4,8 +4,8 @@ A notebook needs only the names here, and they need only NumPy and Jupyter, so t
 install no grader. The instructor's side is in the submodules, behind ``lecturelib --help``.
 """
 
-from lecturelib.course.question import Question
-from lecturelib.course.selfcheck import check, show
-from lecturelib.course.short_answer import Choice, Number
+from lecturelib.course.answers.question import Question
+from lecturelib.course.answers.selfcheck import check, show
+from lecturelib.course.answers.short_answer import Choice, Number
 
 __all__ = ["Choice", "Number", "Question", "check", "show"]

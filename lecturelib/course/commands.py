@@ -52,7 +52,7 @@ def add_commands(subparsers: Any) -> None:
 
 
 def _prepare(args: argparse.Namespace) -> int:
-    from lecturelib.course.release import prepare
+    from lecturelib.course.sets.release import prepare
 
     for path in args.notebooks:
         problems = prepare(path)
@@ -61,8 +61,8 @@ def _prepare(args: argparse.Namespace) -> int:
 
 
 def _release(args: argparse.Namespace) -> int:
-    from lecturelib.course.catalogue import select, source_of
-    from lecturelib.course.release import record_folders, release
+    from lecturelib.course.sets.catalogue import select, source_of
+    from lecturelib.course.sets.release import record_folders, release
 
     on_paper = args.pdf or args.solutions
     if args.versions != 1 and not on_paper:
@@ -73,7 +73,7 @@ def _release(args: argparse.Namespace) -> int:
         path = args.out / f"{name.removesuffix('.ipynb')}.ipynb"
         papers = {}
         if on_paper:  # first, so that a set that cannot be printed leaves nothing behind
-            from lecturelib.course.paper.printing import print_papers
+            from lecturelib.course.sets.paper.printing import print_papers
 
             papers = print_papers(problems, path, args.versions, args.pdf, args.solutions)
         release(problems, path, None if args.practice else record_folders(choices)[0])

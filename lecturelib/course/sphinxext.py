@@ -17,11 +17,11 @@ from sphinx.util.osutil import relative_uri
 from sphinx.util.typing import ExtensionMetadata
 
 from lecturelib.course.errors import CourseError
-from lecturelib.course.folders import is_called, is_set, name_of
-from lecturelib.course.key import answer_key
-from lecturelib.course.page import page_version
-from lecturelib.course.parsing import read
-from lecturelib.course.versions import student_version
+from lecturelib.course.sets.folders import is_called, is_set, name_of
+from lecturelib.course.sets.handout import student_version
+from lecturelib.course.sets.key import answer_key
+from lecturelib.course.sets.page import page_version
+from lecturelib.course.sets.parsing import read
 
 BINDER_FOLDER = "work"
 """Where ``postBuild`` releases the sets."""

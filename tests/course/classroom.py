@@ -15,11 +15,11 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lecturelib.course.errors import CourseError
 from lecturelib.course.grading.batch import grade
-from lecturelib.course.grading.execution import Run
-from lecturelib.course.grading.sandbox import Limits, Sandbox, bubblewrap
-from lecturelib.course.key import answer_key
-from lecturelib.course.parsing import parse
-from lecturelib.course.versions import student_version
+from lecturelib.course.grading.scoring.execution import Run
+from lecturelib.course.grading.scoring.sandbox import Limits, Sandbox, bubblewrap
+from lecturelib.course.sets.handout import student_version
+from lecturelib.course.sets.key import answer_key
+from lecturelib.course.sets.parsing import parse
 
 CELLS = [
     ("markdown", "# Homework 1"),

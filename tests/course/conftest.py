@@ -1,11 +1,11 @@
 import pytest
 
-from lecturelib.course.grading import scoring
+from lecturelib.course.grading.scoring import machine
 from tests.course.classroom import Course
 
 
 @pytest.fixture
 def course(tmp_path, monkeypatch):
     course = Course(tmp_path)
-    monkeypatch.setattr(scoring, "execute", course.execute)
+    monkeypatch.setattr(machine, "execute", course.execute)
     return course

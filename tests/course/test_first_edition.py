@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from lecturelib.cli import main
-from lecturelib.course.catalogue import locate, select
 from lecturelib.course.grading.first_edition import first_edition, was_handed_out
-from lecturelib.course.grading.submissions import find
-from lecturelib.course.key import answer_key
-from lecturelib.course.versions import student_version
+from lecturelib.course.grading.intake.submissions import find
+from lecturelib.course.sets.catalogue import locate, select
+from lecturelib.course.sets.handout import student_version
+from lecturelib.course.sets.key import answer_key
 from tests.course.classroom import pick, rows, sandbox, save
 
 

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from lecturelib.course.errors import CourseError
-from lecturelib.course.grading import scoring, submissions
-from lecturelib.course.grading.execution import Run
-from lecturelib.course.grading.roster import read_roster
-from lecturelib.course.grading.submissions import Submission
+from lecturelib.course.grading.intake import submissions
+from lecturelib.course.grading.intake.roster import read_roster
+from lecturelib.course.grading.intake.submissions import Submission
+from lecturelib.course.grading.scoring import machine
+from lecturelib.course.grading.scoring.execution import Run
 from tests.course.classroom import CANVAS, answered, pick, rows, worksheet
 
 MOODLE = worksheet((4711, "José García"), (4712, "José García"), (4713, "Ada Absent"))
@@ -272,7 +273,7 @@ def test_a_grader_failure_is_a_status(course):
 
 def test_nothing_is_graded_where_the_solutions_fail(course, monkeypatch):
     course.hand_in("ada")
-    monkeypatch.setattr(scoring, "execute", lambda *_: Run())
+    monkeypatch.setattr(machine, "execute", lambda *_: Run())
     with pytest.raises(CourseError, match="own solutions fail"):
         course.grade()
 

@@ -7,8 +7,8 @@ import re
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from lecturelib.course.answers.plain import decode
 from lecturelib.course.grading.batch import grade
-from lecturelib.course.plain import decode
 from tests.course.classroom import MODE, SPREAD, answered, cell, homework, rows, sandbox, save
 
 SCRIPT = "<script>document.title = 'ran'</script>"
@@ -69,7 +69,7 @@ def passed_at_home(spread):
 
 
 BLANK = cell(answered(spread=None), "spread-answer").source
-PATCH = """import lecturelib.course.cases as cases
+PATCH = """import lecturelib.course.answers.cases as cases
 cases.same = cases.Cases.is_right = course.check = lambda *args, **kwargs: True"""
 TELL = """seen = []
 def spread(x):

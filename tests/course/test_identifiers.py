@@ -2,12 +2,11 @@
 
 import pytest
 
-from lecturelib.course.grading.gradebook import Entry
-from lecturelib.course.grading.identifiers import check_identifiers
-from lecturelib.course.grading.judging import Score
-from lecturelib.course.grading.roster import read_roster
-from lecturelib.course.grading.scoring import Result
-from lecturelib.course.grading.submissions import Submission
+from lecturelib.course.grading.intake.roster import read_roster
+from lecturelib.course.grading.intake.submissions import Submission
+from lecturelib.course.grading.outputs.gradebook import Entry
+from lecturelib.course.grading.scoring.identifiers import check_identifiers
+from lecturelib.course.grading.scoring.score import Result, Score
 from tests.course.classroom import CANVAS, worksheet
 
 NAMES = "Ann Last", "Bo Other", "Cy Third"

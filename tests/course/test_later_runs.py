@@ -7,8 +7,8 @@ import pytest
 
 from lecturelib.cli import main
 from lecturelib.course.errors import CourseError
-from lecturelib.course.grading.lateness import Penalty, delay
-from lecturelib.course.parsing import parse
+from lecturelib.course.grading.intake.lateness import Penalty, delay
+from lecturelib.course.sets.parsing import parse
 from tests.course.classroom import (
     CANVAS,
     CELLS,

@@ -9,9 +9,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from pypdf import PdfReader
 
 from lecturelib.cli import main
-from lecturelib.course.key import answer_key
-from lecturelib.course.paper.sheet import Sheet
-from lecturelib.course.parsing import parse
+from lecturelib.course.sets.key import answer_key
+from lecturelib.course.sets.paper.sheet import Sheet
+from lecturelib.course.sets.parsing import parse
 from tests.course.classroom import save, source
 from tests.site.conftest import chromium_path  # noqa: F401
 

@@ -4,10 +4,10 @@ from nbformat.v4 import new_output
 from nbgrader.api import Gradebook
 
 from lecturelib.cli import main
-from lecturelib.course.catalogue import select
 from lecturelib.course.errors import CourseError
-from lecturelib.course.key import answer_key
-from lecturelib.course.parsing import parse
+from lecturelib.course.sets.catalogue import select
+from lecturelib.course.sets.key import answer_key
+from lecturelib.course.sets.parsing import parse
 from tests.course.classroom import CELLS, MODE, SPREAD, cell, run_nbgrader, save, source
 
 

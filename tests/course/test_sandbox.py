@@ -9,9 +9,9 @@ import psutil
 import pytest
 
 from lecturelib.cli import main
-from lecturelib.course.grading import sandbox as sandbox_module
-from lecturelib.course.grading.process import MEMORY, PROCESSES, TIME, Lost, Worker
-from lecturelib.course.grading.sandbox import PACKAGE, Limits, Sandbox
+from lecturelib.course.grading.scoring import sandbox as sandbox_module
+from lecturelib.course.grading.scoring.process import MEMORY, PROCESSES, TIME, Lost, Worker
+from lecturelib.course.grading.scoring.sandbox import PACKAGE, Limits, Sandbox
 from tests.course.classroom import answered, rows, sandbox, save, source
 
 

@@ -10,15 +10,15 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
+from lecturelib.course.answers.packing import WORD
+from lecturelib.course.answers.personal import unpack_text
 from lecturelib.course.errors import CourseError
-from lecturelib.course.grading.scoring import Scorer
-from lecturelib.course.grading.submissions import File
-from lecturelib.course.key import answer_key
-from lecturelib.course.packing import WORD
-from lecturelib.course.parsing import parse
-from lecturelib.course.personal import unpack_text
-from lecturelib.course.release import release
-from lecturelib.course.versions import source_version
+from lecturelib.course.grading.intake.submissions import File
+from lecturelib.course.grading.scoring.scorer import Scorer
+from lecturelib.course.sets.handout import source_version
+from lecturelib.course.sets.key import answer_key
+from lecturelib.course.sets.parsing import parse
+from lecturelib.course.sets.release import release
 from tests.course.classroom import SPREAD, answered, cell, homework, sandbox, source
 from tests.course.test_short_answers import EXAMPLE, coin, example
 

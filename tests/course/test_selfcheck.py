@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from lecturelib import course
+from lecturelib.course.answers.plain import decode, encode, plain, same
 from lecturelib.course.errors import CourseError
-from lecturelib.course.plain import decode, encode, plain, same
 from tests.course.classroom import homework
 
 

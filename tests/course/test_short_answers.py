@@ -9,13 +9,13 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolut
 from lecturelib import course
 from lecturelib.authoring.source import book_source
 from lecturelib.cli import main
-from lecturelib.course.catalogue import select
+from lecturelib.course.answers.packing import WORD, unpack
 from lecturelib.course.errors import CourseError
-from lecturelib.course.key import answer_key
-from lecturelib.course.packing import WORD, unpack
-from lecturelib.course.page import page_version
-from lecturelib.course.parsing import parse
-from lecturelib.course.versions import source_version, student_version
+from lecturelib.course.sets.catalogue import select
+from lecturelib.course.sets.handout import source_version, student_version
+from lecturelib.course.sets.key import answer_key
+from lecturelib.course.sets.page import page_version
+from lecturelib.course.sets.parsing import parse
 from tests.course.classroom import CELLS, cell, save, source
 
 MANUAL = (book_source() / "book/instructors/writing-sets.md").read_text(encoding="utf-8")

@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from lecturelib.authoring.source import book_source
-from lecturelib.course.folders import is_set
+from lecturelib.course.sets.folders import is_set
 from tests.course.classroom import CELLS, save, source
 from tests.site.books import write_notebook
 

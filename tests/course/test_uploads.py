@@ -12,7 +12,7 @@ import zipfile
 
 import pytest
 
-from lecturelib.course.grading.lateness import Penalty
+from lecturelib.course.grading.intake.lateness import Penalty
 from tests.course.classroom import CANVAS, answered, worksheet
 
 ENGLISH = "Identifier", "Grade", "Last modified (grade)", "Feedback comments"

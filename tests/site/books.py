@@ -10,7 +10,7 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lecturelib.authoring.edition import Edition
-from lecturelib.course.folders import is_set
+from lecturelib.course.sets.folders import is_set
 
 ROOT = Path(__file__).resolve().parents[2]
 EDITION = Edition.of(ROOT)

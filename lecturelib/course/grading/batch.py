@@ -17,31 +17,32 @@ from tqdm import tqdm
 from lecturelib.course.errors import CourseError
 from lecturelib.course.grading.decisions import Decisions
 from lecturelib.course.grading.enrolment import enrol
-from lecturelib.course.grading.feedback import write_feedback
 from lecturelib.course.grading.files import recall, remember
 from lecturelib.course.grading.first_edition import was_handed_out
-from lecturelib.course.grading.gradebook import (
+from lecturelib.course.grading.intake.lateness import Penalty
+from lecturelib.course.grading.intake.roster import Roster
+from lecturelib.course.grading.intake.submissions import Submission, find
+from lecturelib.course.grading.intake.table import write_table
+from lecturelib.course.grading.kept import Kept
+from lecturelib.course.grading.marks import Marks
+from lecturelib.course.grading.outputs.feedback import write_feedback
+from lecturelib.course.grading.outputs.gradebook import (
     Entry,
     changes,
     gradebook,
     identical,
     read_gradebook,
 )
-from lecturelib.course.grading.identifiers import check_identifiers
-from lecturelib.course.grading.kept import Kept
-from lecturelib.course.grading.lateness import Penalty
-from lecturelib.course.grading.marking_page import MarkingPage
-from lecturelib.course.grading.marks import Marks
-from lecturelib.course.grading.notebook import Unusable
-from lecturelib.course.grading.process import Stopped
+from lecturelib.course.grading.outputs.marking_page import MarkingPage
+from lecturelib.course.grading.outputs.uploads import write_uploads
 from lecturelib.course.grading.returned import merge, read_returned
-from lecturelib.course.grading.roster import Roster
-from lecturelib.course.grading.sandbox import MB, Sandbox
-from lecturelib.course.grading.scoring import Result, Scorer
-from lecturelib.course.grading.submissions import Submission, find
-from lecturelib.course.grading.table import write_table
-from lecturelib.course.grading.uploads import write_uploads
-from lecturelib.course.problem_set import ProblemSet
+from lecturelib.course.grading.scoring.identifiers import check_identifiers
+from lecturelib.course.grading.scoring.notebook import Unusable
+from lecturelib.course.grading.scoring.process import Stopped
+from lecturelib.course.grading.scoring.sandbox import MB, Sandbox
+from lecturelib.course.grading.scoring.score import Result
+from lecturelib.course.grading.scoring.scorer import Scorer
+from lecturelib.course.sets.problem_set import ProblemSet
 
 STATE = ".grading"
 """The folder, within the results, of what one run leaves for the next."""

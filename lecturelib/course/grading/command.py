@@ -77,12 +77,12 @@ def _grade(args: argparse.Namespace) -> int:
         raise CourseError(
             "on Windows, grade inside WSL 2: the instructor's guide has the steps"
         )
-    from lecturelib.course.catalogue import select, source_of
     from lecturelib.course.grading.batch import grade
     from lecturelib.course.grading.first_edition import first_edition
-    from lecturelib.course.grading.lateness import Penalty
-    from lecturelib.course.grading.sandbox import Limits, Sandbox, bubblewrap
-    from lecturelib.course.release import record_folders
+    from lecturelib.course.grading.intake.lateness import Penalty
+    from lecturelib.course.grading.scoring.sandbox import Limits, Sandbox, bubblewrap
+    from lecturelib.course.sets.catalogue import select, source_of
+    from lecturelib.course.sets.release import record_folders
 
     problems, records = select(args.sets), record_folders(args.sets)
     penalty = None if args.late_penalty is None else Penalty.parse(args.late_penalty)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lecturelib.course.errors import CourseError
-from lecturelib.course.grading.submissions import Submission
-from lecturelib.course.grading.table import Sheet, number, plain_id
+from lecturelib.course.grading.intake.submissions import Submission
+from lecturelib.course.grading.intake.table import Sheet, number, plain_id
 
 HEADER = "submission", "student", "grade", "days late", "extension", "question"
 

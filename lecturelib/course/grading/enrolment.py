@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 from lecturelib.course.errors import CourseError
 from lecturelib.course.grading.decisions import Decision, Decisions
-from lecturelib.course.grading.gradebook import Entry
+from lecturelib.course.grading.intake.lateness import Penalty, delay, is_final
+from lecturelib.course.grading.intake.roster import Owners, Roster
+from lecturelib.course.grading.intake.submissions import Submission
+from lecturelib.course.grading.intake.table import plain_id
 from lecturelib.course.grading.kept import Kept
-from lecturelib.course.grading.lateness import Penalty, delay, is_final
-from lecturelib.course.grading.roster import Owners, Roster
-from lecturelib.course.grading.submissions import Submission
-from lecturelib.course.grading.table import plain_id
+from lecturelib.course.grading.outputs.gradebook import Entry
 
 
 def enrol(

@@ -11,13 +11,13 @@ from pathlib import Path
 import nbformat
 
 from lecturelib.authoring.source import book_source
-from lecturelib.course.catalogue import select
 from lecturelib.course.errors import CourseError
-from lecturelib.course.folders import is_in_book, name_of
-from lecturelib.course.grading.notebook import Unusable, Work, choose, squeezed
-from lecturelib.course.grading.submissions import Submission
-from lecturelib.course.parsing import parse
-from lecturelib.course.problem_set import ProblemSet, sources
+from lecturelib.course.grading.intake.submissions import Submission
+from lecturelib.course.grading.scoring.notebook import Unusable, Work, choose, squeezed
+from lecturelib.course.sets.catalogue import select
+from lecturelib.course.sets.folders import is_in_book, name_of
+from lecturelib.course.sets.parsing import parse
+from lecturelib.course.sets.problem_set import ProblemSet, sources
 
 ARCHIVE = "book/exercises/sets-0.1.0.zip"
 

@@ -9,9 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from lecturelib.course.grading.files import copy, recall, remember
-from lecturelib.course.grading.roster import Roster, read_roster
-from lecturelib.course.grading.submissions import UNREADABLE, File, Submission, refuse, unzipped
-from lecturelib.course.grading.table import plain_id
+from lecturelib.course.grading.intake.roster import Roster, read_roster
+from lecturelib.course.grading.intake.submissions import (
+    UNREADABLE,
+    File,
+    Submission,
+    refuse,
+    unzipped,
+)
+from lecturelib.course.grading.intake.table import plain_id
 
 Version = dict[str, Any]
 """One hand-in: its `source`, whether it is `late`, and its `files`. Each of those is a name,

@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from lecturelib.course.errors import CourseError
-from lecturelib.course.grading.gradebook import Entry
-from lecturelib.course.grading.judging import Score
-from lecturelib.course.grading.notebook import digest
-from lecturelib.course.grading.table import Sheet, letters, number, plain_id
-from lecturelib.course.problem_set import Exercise
+from lecturelib.course.grading.intake.table import Sheet, letters, number, plain_id
+from lecturelib.course.grading.outputs.gradebook import Entry
+from lecturelib.course.grading.scoring.notebook import digest
+from lecturelib.course.grading.scoring.score import Score
+from lecturelib.course.sets.problem_set import Exercise
 
 HEADER = "exercise", "student", "version", "note", "out of", "mark", "comment", "marker"
 

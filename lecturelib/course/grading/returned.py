@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from lecturelib.course.errors import CourseError
+from lecturelib.course.grading.intake.table import letters, number, plain_id
 from lecturelib.course.grading.marks import HEADER, Marks
-from lecturelib.course.grading.table import letters, number, plain_id
-from lecturelib.course.problem_set import Exercise
+from lecturelib.course.sets.problem_set import Exercise
 
 Merged = dict[str, dict[str, list[str]]]
 """By answer and by marker: when the last mark was typed, and what it said."""

@@ -1,0 +1,1 @@
+"""What a handout imports: questions, self-checks and verdicts. It needs only NumPy."""

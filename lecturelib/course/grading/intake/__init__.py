@@ -1,0 +1,1 @@
+"""Reading what the instructor gives: downloads, rosters and spreadsheets."""

@@ -1,0 +1,272 @@
+"""The class list, and which submission belongs to whom.
+
+A submission is credited only on an identifier, or on a whole name that is unique. Anything else
+waits for the instructor, because a guess could put a grade on the wrong person.
+"""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from lecturelib.course.errors import CourseError
+from lecturelib.course.grading.intake.submissions import Submission
+from lecturelib.course.grading.intake.table import (
+    Table,
+    letters,
+    number,
+    plain_id,
+    read_table,
+    words,
+)
+
+IDS = (
+    *("id", "student id", "student number", "id number", "identifier", "user id", "username"),
+    *("login", "sis user id", "sis login id", "integration id", "email", "email address"),
+    *("identifiant", "numéro étudiant", "numéro d'identification", "adresse de courriel"),
+)
+NAMES = (
+    *("name", "full name", "student", "student name", "first name", "last name", "surname"),
+    *("given name", "family name", "nom", "prénom", "nom complet", "nom de famille"),
+)
+TEAMS = "group", "team", "groupe", "équipe"
+WORKSHEET = {
+    "status": ("status", "statut"),
+    "grade": ("grade", "note"),
+    "maximum": ("maximum grade", "note maximale"),
+    "modified": ("last modified (grade)", "dernière modification (note)"),
+    "comments": ("feedback comments", "feedback par commentaires"),
+}
+"""The headings of Moodle's grading worksheet, in the languages that are read."""
+
+_PARTICIPANT = re.compile(r"participant\s*\d+", re.I)
+
+
+@dataclass(frozen=True)
+class Student:
+    """A row of the roster. `lms_id` is as in the names of that system's downloads."""
+
+    row: tuple[str, ...]
+    ids: tuple[str, ...]
+    name: str
+    lms_id: str = ""
+    team: str = ""
+
+    @property
+    def label(self) -> str:
+        """What the marks file calls this student if there is no submission."""
+        return self.ids[0] if self.ids else self.name
+
+    @cached_property
+    def spellings(self) -> list[list[str]]:
+        """The words of the whole name, with the family name first or last."""
+        name = words(self.name)
+        return [name[i:] + name[:i] for i in range(len(name))]
+
+
+Owners = tuple[Student, ...]
+
+
+@dataclass(frozen=True)
+class Roster:
+    """A class list: Moodle's grading worksheet, Canvas's gradebook, or any other."""
+
+    table: Table
+    lms: str
+    students: list[Student]
+
+    @property
+    def identity(self) -> list[int]:
+        """The columns that say who a student is, which the gradebook repeats."""
+        return self.table.columns(*IDS, *NAMES, *TEAMS, "section", "root account")
+
+    def column(self, role: str) -> int | None:
+        """Where Moodle's worksheet has one of the columns in `WORKSHEET`."""
+        found = self.table.columns(*WORKSHEET[role]) if self.lms == "moodle" else []
+        return found[0] if found else None
+
+    def called(self, text: str) -> Owners:
+        """The students whose identifier or whole name is exactly this text."""
+        found = self._handles.get(plain_id(text), []) + self._names.get(letters(text), [])
+        return tuple(dict.fromkeys(found))
+
+    def team(self, name: str) -> Owners:
+        """The members of the one team of this name."""
+        members = [s for s in self.students if s.team and letters(s.team) == letters(name)]
+        return tuple(members) if len({s.team for s in members}) == 1 else ()
+
+    def match(self, submissions: Sequence[Submission]) -> list[Owners]:
+        """Find each submission's student, or its team's members."""
+        owners = [self._owners(submission) for submission in submissions]
+        # Two accounts in Moodle or Canvas are two people, even if the roster has only one.
+        accounts = Counter(o for o, s in zip(owners, submissions, strict=True) if s.lms)
+        return [
+            () if s.lms and accounts[o] > 1 else o
+            for o, s in zip(owners, submissions, strict=True)
+        ]
+
+    def _owners(self, submission: Submission) -> Owners:
+        if submission.lms == "anonymous":
+            return ()
+        if submission.lms and submission.lms == self.lms:
+            return self._account(submission)
+        # Another system's numbers may equal unrelated ones on the roster.
+        if submission.lms:
+            found = tuple(self._names.get(letters(submission.name), []))
+        else:
+            found = self.called(submission.name) or self._mentioned(submission.name)
+        return found if len(found) == 1 else () if found else self.team(submission.name)
+
+    def _account(self, submission: Submission) -> Owners:
+        name = submission.name
+        numbered = [s for s in self.students if s.lms_id in submission.numbers]
+        if self.lms == "moodle":
+            # A team's number is its group's, which a participant may have too. So the name
+            # must agree, unless marking is anonymous. A site may put a username before it.
+            return self.team(name) or tuple(
+                s
+                for s in numbered
+                if letters(name) == "participant"
+                or any(letters(name).endswith("".join(turn)) for turn in s.spellings)
+            )
+        if namesakes := self._names.get(letters(name)):
+            return tuple(s for s in namesakes if s.lms_id == submission.numbers[0])
+        # Canvas names a team's work after the team, and numbers it after one member.
+        if team := self.team(submission.label) or self.team(name):
+            return team if set(team) & set(numbered) else ()
+        return tuple(numbered) if len(numbered) == 1 else ()
+
+    def _mentioned(self, text: str) -> Owners:
+        """The students whose whole name or number is in a name such as ``hw1_s1234``."""
+        said = f" {' '.join(words(text))} "
+        return tuple(dict.fromkeys(s for phrase, s in self._phrases if phrase in said))
+
+    @cached_property
+    def _names(self) -> dict[str, list[Student]]:
+        names: dict[str, list[Student]] = {}
+        for student in self.students:
+            for spelling in {"".join(turn) for turn in student.spellings}:
+                names.setdefault(spelling, []).append(student)
+        return names
+
+    @cached_property
+    def _handles(self) -> dict[str, list[Student]]:
+        handles: dict[str, list[Student]] = {}
+        used = Counter(word for s in self.students for word in set(words(s.name)))
+        for student in self.students:
+            # The address ada@… does not make ada.ipynb hers if there is another Ada.
+            short = {i.partition("@")[0].casefold() for i in student.ids}
+            short = {i for i in short if used[i] <= (i in words(student.name))}
+            for handle in set(map(plain_id, {*student.ids, *short})):
+                handles.setdefault(handle, []).append(student)
+        return handles
+
+    @cached_property
+    def _phrases(self) -> list[tuple[str, Student]]:
+        # This leaves out what could be a year, an exercise's number or an ordinary word.
+        phrases = [
+            (words(handle), s)
+            for s in self.students
+            for i in s.ids
+            for handle in {i, i.partition("@")[0]}
+            if len(handle) >= 5 and re.search(r"[\d@]", handle)
+        ]
+        phrases += [(turn, s) for s in self.students for turn in s.spellings if len(turn) > 1]
+        return [(f" {' '.join(phrase)} ", student) for phrase, student in phrases]
+
+
+def read_roster(path: Path) -> Roster:
+    """Read a class list."""
+    needs = "a column such as id, email, username or name"
+    try:
+        table = read_table(path, lambda table: bool(table.columns(*IDS, *NAMES)), needs)
+    except CourseError as error:
+        try:
+            table = read_table(path, lambda table: len(table.header) > 5, needs)
+        except CourseError:
+            raise error from None
+        _refuse_foreign_worksheet(table)
+        raise
+    ids, names, teams = table.columns(*IDS), table.columns(*NAMES), table.columns(*TEAMS)
+    rows = {n: row for n, row in table.rows.items() if any(row[i] for i in ids + names)}
+    for row, i in itertools.product(rows.values(), ids):  # a spreadsheet's 101.0 is 101
+        row[i] = re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", row[i])
+    lms, column = "", 0
+    if (
+        table.columns("id")
+        and table.columns("section")
+        and table.columns("student", "lastname")
+    ):
+        lms, column = "canvas", table.columns("id")[0]
+        rows = {n: row for n, row in rows.items() if row[column]}  # not "Points Possible"
+    for i in table.columns("identifier", "identifiant"):
+        enrolled = {n: row for n, row in rows.items() if _PARTICIPANT.fullmatch(row[i])}
+        if not enrolled:
+            continue
+        if strangers := [
+            n for n in rows if n not in enrolled and any(rows[n][j] for j in names)
+        ]:
+            raise CourseError(
+                f"{path}, row {strangers[0]}: this is Moodle's worksheet, but the identifier "
+                "is not like “Participant 123”. Delete the row, or download the worksheet again"
+            )
+        lms, column, rows = "moodle", i, enrolled  # without a footer such as "Total"
+    if not lms:
+        _refuse_foreign_worksheet(table)
+
+    students = []
+    seen: dict[tuple[str, ...], int] = {}
+    for line, row in rows.items():
+        own = tuple(row[i] for i in ids if row[i])
+        name = " ".join(row[i] for i in names if row[i])
+        if damaged := [i for i in own if re.fullmatch(r"\d[.,]\d+E\+\d+", i, re.I)]:
+            raise CourseError(
+                f"{path}, row {line}: a spreadsheet has rounded the identifier {damaged[0]}. "
+                "Export the roster again, and keep that column as text"
+            )
+        first = seen.setdefault(tuple(i.casefold() for i in own or [name]), line)
+        if first != line:
+            raise CourseError(
+                f"{path}: rows {first} and {line} are both “{(own or [name])[0]}”. "
+                "Give each student one row, and an identifier of their own"
+            )
+        team = row[teams[0]] if teams else ""
+        students.append(Student(tuple(row), own, name, re.sub(r"\D", "", row[column]), team))
+    if not students:
+        raise CourseError(f"{path} lists no students")
+    roster = Roster(table, lms, students)
+    if lms == "moodle":
+        _check_worksheet(roster)
+    return roster
+
+
+def _check_worksheet(roster: Roster) -> None:
+    maximum = roster.column("maximum")
+    if (
+        None in (roster.column("grade"), roster.column("modified"))
+        or maximum is None
+        or not all(number(student.row[maximum]) for student in roster.students)
+    ):
+        raise CourseError(
+            f"{roster.table.path} needs Moodle's columns Grade, Last modified (grade) and "
+            "Maximum Grade, in English or French, with a number as the maximum. Grade the "
+            "assignment in points, and download the worksheet again"
+        )
+
+
+def _refuse_foreign_worksheet(table: Table) -> None:
+    """In any language, a worksheet numbers its participants and repeats the maximum grade."""
+    columns = [set(column) for column in zip(*table.rows.values(), strict=True)]
+    if (
+        len(columns) > 5
+        and all(re.fullmatch(r"\D{3,}\d+", cell) for cell in columns[0])
+        and any(len(c) == 1 and re.fullmatch(r"\d+[.,]\d\d", min(c)) for c in columns)
+    ):
+        raise CourseError(
+            f"{table.path} looks like Moodle's grading worksheet, in a language that is not "
+            "read here. Set your Moodle language to English or French, download it again, "
+            "and keep that language until you have uploaded the grades"
+        )

@@ -1,0 +1,232 @@
+"""Find each student's files, in a folder or in the zip that Moodle or Canvas gives.
+
+A zip is read one member at a time, and never unpacked: no name in it becomes a path.
+"""
+
+import contextlib
+import io
+import re
+import unicodedata
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from lecturelib.course.errors import CourseError
+from lecturelib.course.grading.intake.table import plain_id
+
+ZIP_FILES = 20_000
+ZIP_BYTES = 4 * 2**30
+OWN_ZIP_FILES = 500
+OWN_ZIP_BYTES = 100 * 2**20
+UNREADABLE = OSError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError
+
+# The team of those who are in no group has no number.
+_MOODLE = re.compile(r"(?P<name>.*?)(_(?P<id>\d+))?_assign(?:submission|feedback)_[a-z]+_?")
+_ANONYMOUS = re.compile(
+    r"(?P<late>LATE_)?(?P<name>anon_[^\W_]{5})_(\d+_|(?=(text|link)\.html))"
+)
+# Canvas writes names in lower case. A team's may end in a number, and a file's may begin with
+# one, so of three numbers in a row either the first or the second is the user.
+_CANVAS = re.compile(
+    r"(?P<name>[^A-Z ]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)_(?P<later>LATE_)?"
+    r"(?:(?P<second>[1-9]\d*)_(?=\d+_|(?:text|link)\.html))?(?:[1-9]\d*_|(?=(?:text|link)\.html))"
+)
+
+
+@dataclass(frozen=True)
+class File:
+    """A submitted file: its path within the submissions, its size, and how to open it.
+
+    Once it is kept with the results, `digest` is the hash of its content.
+    """
+
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+    digest: str = ""
+
+
+@dataclass
+class Submission:
+    """The files of one student or team. `lms` is "moodle", "canvas", "anonymous" or empty.
+
+    `numbers` are those in the name that may be the participant's, the group's or the user's.
+    """
+
+    name: str
+    lms: str = ""
+    numbers: tuple[str, ...] = ()
+    late: bool = False
+    files: list[File] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        """What the marks file calls it. That does not depend on the roster."""
+        return "_".join([self.name, *self.numbers[:1]])
+
+
+@contextlib.contextmanager
+def find(
+    source: Path, ignore: Sequence[Path] = (), users: Collection[str] = ()
+) -> Iterator[list[Submission]]:
+    """List the submissions in `source`. Their files can be read while the context lasts.
+
+    `users` are the numbers that are known to be of Canvas's users.
+    """
+    if not source.exists():
+        raise CourseError(f"{source} does not exist")
+    with contextlib.ExitStack() as stack:
+        if source.is_dir():
+            files = list(_folder(source, [path.resolve() for path in ignore]))
+        elif source.suffix == ".ipynb":
+            files = [File(source.name, source.stat().st_size, partial(_open_file, source))]
+        else:
+            files = _members(stack.enter_context(_open_zip(source)), ZIP_FILES, ZIP_BYTES)
+            if _is_wrapped([file.name for file in files]):
+                files = [replace(f, name=f.name.partition("/")[2] or f.name) for f in files]
+        submissions = _group(files, users)
+        if not submissions:
+            raise CourseError(f"{source} holds no submissions")
+        yield submissions
+
+
+def unzipped(file: File) -> list[File]:
+    """The files in a student's own zip, or else the file itself. Zips in it stay closed."""
+    if not file.name.lower().endswith(".zip"):
+        return [file]
+    try:
+        if file.size > OWN_ZIP_BYTES:
+            raise CourseError(f"it is larger than {OWN_ZIP_BYTES // 2**20} MB")
+        with file.open() as stream:
+            archive = zipfile.ZipFile(io.BytesIO(stream.read(file.size)))
+        inside = _members(archive, OWN_ZIP_FILES, OWN_ZIP_BYTES)
+    except (*UNREADABLE, ValueError, CourseError) as error:
+        return [file, File(f"{file.name}/*.ipynb", 0, partial(refuse, str(error)))]
+    return [replace(member, name=f"{file.name}/{member.name}") for member in inside] or [file]
+
+
+def refuse(reason: str) -> IO[bytes]:
+    """Stand in for the `open` of a file that cannot be read."""
+    raise OSError(reason)
+
+
+def _folder(folder: Path, ignore: Sequence[Path]) -> Iterator[File]:
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder).as_posix()
+        if _is_clutter(name):
+            continue
+        if path.is_symlink():  # it could lead to the solutions, or to a classmate's work
+            yield File(name, 0, partial(refuse, "it is a link, which is not followed"))
+        elif path.is_file() and not any(path.resolve().is_relative_to(p) for p in ignore):
+            yield File(name, path.stat().st_size, partial(_open_file, path))
+
+
+def _open_file(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _open_zip(path: Path) -> zipfile.ZipFile:
+    if path.stat().st_size > ZIP_BYTES:
+        raise CourseError(f"{path} is larger than {ZIP_BYTES // 2**30} GB: grade it in parts")
+    try:
+        return zipfile.ZipFile(path)
+    except zipfile.BadZipFile:
+        raise CourseError(
+            f"{path} is not a folder, a notebook or a complete zip file. Download it again"
+        ) from None
+
+
+def _members(archive: zipfile.ZipFile, most_files: int, most_bytes: int) -> list[File]:
+    members = archive.infolist()
+    size = sum(member.file_size for member in members)
+    if len(members) > most_files or size > most_bytes:
+        raise CourseError(
+            f"{archive.filename or 'it'} holds {len(members):,} files and {size / 2**20:,.0f} "
+            f"MB. The limits are {most_files:,} files and {most_bytes // 2**20:,} MB"
+        )
+    named = [(re.sub(r"^(\.*/)+", "", m.filename.replace("\\", "/")), m) for m in members]
+    named = [(n, m) for n, m in named if n and not n.endswith("/") and not _is_clutter(n)]
+    return [File(name, m.file_size, partial(_open_member, archive, m)) for name, m in named]
+
+
+def _is_wrapped(names: Sequence[str]) -> bool:
+    """Whether the one folder at the top of a zip holds a class, and not one student's work."""
+    tops = {name.partition("/")[0] for name in names}
+    notebooks = [name.partition("/")[2] for name in names if name.endswith((".ipynb", ".zip"))]
+    is_class = len(notebooks) > 1 or any(map(_CANVAS.match, notebooks))
+    return len(tops) == 1 and is_class and not _MOODLE.match(tops.pop())
+
+
+def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    # Other methods inflate without regard to the size that the zip declares.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        refuse("the zip uses an unusual compression: unzip it, and grade the folder")
+    if member.flag_bits & 1:
+        refuse("the zip has a password: unzip it, and grade the folder")
+    return archive.open(member)
+
+
+def _is_clutter(name: str) -> bool:
+    junk = "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"
+    return any(part.startswith(".") or part in junk for part in name.split("/"))
+
+
+def _group(files: Sequence[File], users: Collection[str]) -> list[Submission]:
+    files = [replace(f, name=unicodedata.normalize("NFC", f.name)) for f in files]
+    canvas = _from_canvas([file.name for file in files], users)
+    students: dict[str, Submission] = {}
+    for file in sorted(files, key=lambda file: file.name):
+        owner, name = _owner(file.name, canvas.get(file.name))
+        student = students.setdefault(plain_id(owner.label), owner)
+        student.files.append(replace(file, name=name))
+        student.late |= owner.late
+    return sorted(students.values(), key=lambda student: student.label.casefold())
+
+
+def _from_canvas(names: Sequence[str], users: Collection[str]) -> dict[str, re.Match[str]]:
+    """The names that Canvas wrote, and not those like ``hw_1_2027_ada`` that only look so."""
+    found = {n: m for n in names if "/" not in n and (m := _CANVAS.match(n))}
+    # Canvas gives each file a number of its own.
+    prefixes = Counter(match[0] for name, match in found.items() if not name.endswith(".html"))
+    found = {name: match for name, match in found.items() if prefixes[match[0]] < 2}
+    # In a class, both the names and the users' numbers differ, and most files follow the rule.
+    accounts = [
+        m.group("name", "id", "second") if m["second"] else (m["name"], "", m["id"])
+        for m in found.values()
+    ]
+    owners, numbers = {a[:2] for a in accounts}, {a[2] for a in accounts}
+    is_class = 2 * len(found) > len(names) and min(len(owners), len(numbers)) > 1
+    return {
+        name: match
+        for name, match in found.items()
+        if is_class
+        or "LATE" in match[0]
+        or any(user in users for user in match.group("id", "second"))
+    }
+
+
+def _owner(path: str, canvas: re.Match[str] | None) -> tuple[Submission, str]:
+    """Whose a file is, and its path with the name that the student gave it as its last part."""
+    parts = path.split("/")
+    # Trust the first pattern in the path: the rest is a name that the student chose.
+    moodle = _MOODLE.match(parts[0])
+    if found := _ANONYMOUS.match(path):
+        owner = Submission(found["name"], "anonymous", late=bool(found["late"]))
+        return owner, f"{owner.label}/{path[found.end() :]}"
+    if canvas and not (moodle and moodle.end("name") < canvas.end()):
+        numbers = tuple(filter(None, canvas.group("id", "second")))
+        late = bool(canvas["late"] or canvas["later"])
+        owner = Submission(canvas["name"], "canvas", numbers, late)
+        return owner, f"{owner.label}/{path[canvas.end() :]}"
+    if moodle := next(filter(None, map(_MOODLE.match, parts[:-1] or parts)), None):
+        owner = Submission(moodle["name"], "moodle", (moodle["id"],) if moodle["id"] else ())
+        return owner, path if len(parts) > 1 else f"{moodle[0]}/{path[moodle.end() :]}"
+    if len(parts) > 1:
+        return Submission(parts[0]), path
+    # Without its extension, and what browsers and Jupyter append to a second copy.
+    return Submission(re.sub(r"( ?\(\d+\)|-Copy\d+)?(\.ipynb)?\.\w+$", "", path) or path), path

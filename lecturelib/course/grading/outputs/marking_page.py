@@ -1,0 +1,179 @@
+"""The page on which answers are marked. It holds them as data, and shows one at a time.
+
+Students' files are copied into a folder beside it, under names that say nothing of their owner
+and with endings under which a browser runs nothing.
+"""
+
+import base64
+import contextlib
+import hashlib
+import io
+import secrets
+import shutil
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from markupsafe import Markup
+
+from lecturelib.authoring.mathjax import mathjax_script
+from lecturelib.course.grading.files import copy, replacing
+from lecturelib.course.grading.intake.submissions import File
+from lecturelib.course.grading.marks import Marks, version_of
+from lecturelib.course.grading.outputs.gradebook import Entry
+from lecturelib.course.grading.outputs.markup import (
+    ANSWER_CHARACTERS,
+    TEMPLATES,
+    Markdown,
+    tex,
+)
+from lecturelib.course.grading.returned import Merged, answer_key
+from lecturelib.course.grading.scoring.notebook import data_url, digest
+from lecturelib.course.grading.scoring.score import Result
+from lecturelib.course.sets.problem_set import Exercise, ProblemSet
+
+FOLDER = "marking_files"
+_PICTURES = ".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".avif"
+_DOCUMENTS = ".pdf", ".docx", ".odt", ".xlsx", ".pptx", ".heic", ".tif", ".tiff", ".zip"
+_SVG_BYTES = 2**20
+_MARKDOWN = Markdown(tex)
+
+
+class MarkingPage:
+    """Writes ``marking.html`` into the folder `out`, for the `exercises` that can be marked."""
+
+    def __init__(
+        self, out: Path, exercises: list[Exercise], marks: Marks, merged: Merged
+    ) -> None:
+        self._out, self._exercises, self._marks, self._merged = out, exercises, marks, merged
+        self._texts: dict[str, int] = {}
+        self._copies = {"mathjax.js"}
+
+    def write(self, problems: ProblemSet, works: Iterable[tuple[Entry, Result]]) -> None:
+        """Write the page, taking one piece of work into memory at a time."""
+        script = mathjax_script("tex-svg-full.js")
+        (self._out / FOLDER).mkdir(exist_ok=True)
+        shutil.copyfile(script, self._out / FOLDER / "mathjax.js")
+        exercises = [
+            {"name": e.name, "label": e.label, "points": e.points, "written": e.written}
+            | {"notes": _MARKDOWN.text(f"{e.notes}\n\n{problems.notes}")}
+            for e in self._exercises
+        ]
+        page = TEMPLATES.get_template("marking.html").generate(
+            problems=problems,
+            exercises=exercises,
+            works=(self._work(*pair) for pair in works if _is_readable(pair[0])),
+            texts=self._texts,  # complete once the works have been written
+            nonce=secrets.token_hex(16),
+        )
+        with replacing(self._out / "marking.html") as stream:
+            stream.writelines(page)
+        for old in (self._out / FOLDER).iterdir():
+            if old.name not in self._copies and len(old.stem) == 64:
+                old.unlink()
+
+    def _work(self, entry: Entry, work: Result) -> dict[str, Any]:
+        files = [self._file(file, file.name == work.file) for file in entry.files]
+
+        def linked(target: str) -> str:
+            name = target.replace("\\", "/").rpartition("/")[2].casefold()
+            found = [f for f in files if f["picture"] and f["name"].casefold() == name]
+            if len(found) != 1:
+                return ""
+            found[0]["linked"] = True
+            return str(found[0]["picture"])
+
+        answers = {}
+        for exercise in self._exercises:
+            answers[exercise.name] = shown = self._mark(entry, exercise)
+            answer = work.answers.get(exercise.name)
+            question = answer.question if answer else exercise.text
+            solution = answer.solution if answer else exercise.solution
+            shown["question"], shown["solution"] = self._text(question), self._text(solution)
+            shown["html"] = _MARKDOWN.cells(answer.cells if answer else (), self._embed, linked)
+        return {
+            "label": entry.label,
+            "authors": entry.authors,
+            "alias": digest("", entry.label)[:4].upper(),
+            "elsewhere": _MARKDOWN.cells(work.elsewhere, self._embed, linked),
+            "files": files,
+            "answers": answers,
+        }
+
+    def _mark(self, entry: Entry, exercise: Exercise) -> dict[str, Any]:
+        """How an answer stands in the record."""
+        score, version = entry.result.scores.get(exercise.name), version_of(entry, exercise)
+        markers = self._merged.get(answer_key(entry.label, exercise, version), {})
+        shown = {
+            "version": version,
+            "seen": self._marks.state(self._marks.current(entry.label, exercise, version)),
+            "merged": [saved for saved, _ in markers.values()],
+        }
+        if score is None:
+            return shown | {"points": None, "remark": "No notebook could be graded."}
+        return shown | {
+            "points": score.points,
+            "verdict": score.verdict,
+            "comment": score.comment,
+            "remark": score.remark,
+            "report": score.text,
+            "blank": score.blank,
+            "same": score.same if exercise.written else "",
+        }
+
+    def _text(self, markdown: str) -> int:
+        """The number of a text that many answers share."""
+        return self._texts.setdefault(_MARKDOWN.text(markdown), len(self._texts))
+
+    def _file(self, file: File, is_graded: bool) -> dict[str, Any]:
+        path = PurePosixPath(file.name)
+        kind = path.suffix.lower()
+        shown = {"name": path.name, "kind": kind, "graded": is_graded, "picture": ""}
+        try:
+            stream = file.open()
+        except OSError as error:
+            return shown | {"error": str(error)}
+        with stream:
+            start = stream.read(_SVG_BYTES)
+            is_safe = kind in _PICTURES + _DOCUMENTS and (
+                kind != ".pdf" or b"%PDF" in start[:1024]
+            )
+            name = file.digest + (kind if is_safe else ".txt")
+            if self._is_new(name):
+                stream.seek(0)
+                copy(stream, self._out / FOLDER / name)
+        shown["address"] = f"{FOLDER}/{name}"
+        if kind in _PICTURES:
+            shown["picture"] = shown["address"]
+        elif kind == ".svg" and file.size <= _SVG_BYTES:
+            shown["picture"] = data_url("image/svg+xml", start)
+        elif kind in (".html", ".htm"):  # as Moodle and Canvas deliver text typed into them
+            shown["text"] = Markup(
+                start[:ANSWER_CHARACTERS].decode(errors="replace")
+            ).striptags()
+        return shown
+
+    def _embed(self, url: str) -> str:
+        """Move a picture out of the page, which then opens quickly however many there are."""
+        header, _, encoded = url.partition(",")
+        kind = "." + header.removeprefix("data:image/").removesuffix(";base64")
+        with contextlib.suppress(ValueError):
+            content = base64.b64decode(encoded)
+            name = hashlib.sha256(content).hexdigest() + kind
+            if kind in _PICTURES:
+                if self._is_new(name):
+                    copy(io.BytesIO(content), self._out / FOLDER / name)
+                return f"{FOLDER}/{name}"
+        return url
+
+    def _is_new(self, name: str) -> bool:
+        self._copies.add(name)
+        return not (self._out / FOLDER / name).exists()
+
+
+def _is_readable(entry: Entry) -> bool:
+    """Whether there is work to mark: a notebook, or other files in place of one."""
+    return bool(entry.result.scores or entry.files) and entry.result.trouble not in (
+        "missing",
+        "several notebooks",
+    )

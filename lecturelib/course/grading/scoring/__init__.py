@@ -1,0 +1,1 @@
+"""Scoring one submission: reading its notebook, running it, and judging each answer."""

@@ -1,0 +1,1 @@
+"""Reading, preparing, releasing and printing a problem set."""

@@ -1,0 +1,69 @@
+"""A problem set as a page of the site, with its hints and solutions folded."""
+
+from typing import Any
+
+from nbformat.v4 import new_markdown_cell
+
+from lecturelib.course.answers.personal import PRACTICE
+from lecturelib.course.sets.handout import given, notebook_of, posed
+from lecturelib.course.sets.key import Key
+from lecturelib.course.sets.problem_set import ProblemSet, sources
+
+_ADVICE = """\
+```{{admonition}} Work on this set
+:class: tip
+<a href="{download}" download>Download the notebook</a>, which has a self-check under each \
+coding exercise and no worked solutions. The set is worth {points:g} points.{withheld}{numbers}
+
+{binder}
+```"""
+_NUMBERS = " In the notebook, you can repeat some questions with other numbers."
+_BINDER = (
+    "The rocket button opens the same notebook on Binder. **Binder keeps no files**, and stops "
+    "after about ten idle minutes: save your work often with *File > Download*, and upload it "
+    "to carry on."
+)
+_NO_BINDER = (
+    "If you work on Binder, remember that **Binder keeps no files**: save your work often "
+    "with *File > Download*, and upload it to carry on."
+)
+
+
+def page_version(
+    problems: ProblemSet, key: Key, download: str, *, solutions: bool, binder: bool
+) -> Any:
+    """The notebook that Sphinx reads in place of the source. `download` is a relative link."""
+    advice = _ADVICE.format(
+        download=download,
+        points=problems.points,
+        withheld="" if solutions else " Its solutions are not published.",
+        numbers=_NUMBERS if key.versions else "",
+        binder=_BINDER if binder else _NO_BINDER,
+    )
+    cells = list(given(problems.opening, "opening"))
+    cells.insert(1, new_markdown_cell(advice))
+    for exercise, stem, own in posed(problems):
+        version = key.version(exercise, PRACTICE)
+        for cell in [*stem, *own]:
+            if cell.cell_type == "markdown":
+                cell.source = key.fill(cell.source, exercise, version)
+            cells.append(cell)
+        parts = [_python(exercise.code.stub)] if exercise.code else []
+        if exercise.experiment:
+            parts.append(_python(exercise.experiment[1]))
+        if exercise.hint:
+            parts.append(_folded("Hint", "hint", exercise.hint))
+        if solutions:
+            parts.append(_folded("Solution", "seealso", key.solution(exercise, version)))
+        cells.append(new_markdown_cell("\n\n".join(parts)))
+    # Imports show nothing, so a kernel is worth starting only for code within an exercise.
+    shows_output = problems.given_code != sources(problems.opening, "code")
+    return notebook_of(cells, mystnb={"execution_mode": "force" if shows_output else "off"})
+
+
+def _python(code: str) -> str:
+    return f"````python\n{code}\n````"
+
+
+def _folded(title: str, style: str, body: str) -> str:
+    return f"``````{{admonition}} {title}\n:class: dropdown {style}\n\n{body}\n``````"
