@@ -34,8 +34,9 @@ from lecturelib.course.grading.outputs.gradebook import (
     read_gradebook,
 )
 from lecturelib.course.grading.outputs.marking_page import MarkingPage
+from lecturelib.course.grading.outputs.report import write_report
 from lecturelib.course.grading.outputs.uploads import write_uploads
-from lecturelib.course.grading.returned import merge, read_returned
+from lecturelib.course.grading.returned import answer_key, merge, read_returned
 from lecturelib.course.grading.scoring.identifiers import check_identifiers
 from lecturelib.course.grading.scoring.notebook import Unusable
 from lecturelib.course.grading.scoring.process import Stopped
@@ -113,6 +114,7 @@ def grade(
             problems, _with_feedback(out, report.entries, Path(shelf), problems, penalty)
         )
     _write_tables(out, report, problems, roster)
+    write_report(out / "report.html", entries, problems)
     return report
 
 
@@ -210,7 +212,9 @@ def _mark(out: Path, report: Report, scorer: Scorer) -> MarkingPage:
             if scorer.undecided(exercise):
                 marks.claim(entry, exercise)
             elif score := marks.apply(entry, exercise, scorer.rescales(exercise)):
-                entry.result.scores[exercise.name] = score
+                markers = merged.get(answer_key(entry.label, exercise, score.version), {})
+                times = tuple(saved for saved, _ in markers.values())
+                entry.result.scores[exercise.name] = replace(score, merged=times)
     marks.save()
     remember(out / STATE / "merged.json", merged)
     decided = [exercise for exercise in problems.exercises if not scorer.undecided(exercise)]
@@ -221,7 +225,7 @@ def _mark(out: Path, report: Report, scorer: Scorer) -> MarkingPage:
         report.warnings.append(
             f"{stray} is not read: a marker's file goes in {out / 'returned'}"
         )
-    return MarkingPage(out, decided, marks, merged)
+    return MarkingPage(out, decided)
 
 
 def _with_feedback(
@@ -236,7 +240,7 @@ def _with_feedback(
         work = (
             pickle.loads((shelf / entry.page).read_bytes()) if entry.submissions else Result()
         )
-        write_feedback(out / "feedback" / entry.page, entry, work, problems, penalty)
+        write_feedback(out / "feedback" / entry.page, entry, work, problems, penalty, False)
         yield entry, work
 
 

@@ -118,7 +118,8 @@ class Marks(Sheet):
         comment = "\n\n".join(
             dict.fromkeys(filter(None, (self.get(r, "comment") for r in current)))
         )
-        base = replace(score or Score(None, "to mark", version), comment=comment)
+        base = replace(score or Score(None, "to mark", version=version), comment=comment)
+        base = replace(base, seen=self.state(current))
         if len(set(given.values())) == 1:
             return replace(base, points=max(given.values()), verdict="marked")
         if given:
@@ -137,7 +138,7 @@ class Marks(Sheet):
         if score and base.points is None and not current:
             cells = {"version": version, "note": base.remark, "out of": f"{exercise.points:g}"}
             self.add(entry.label, exercise, cells)
-        return base if score else None
+        return base if entry.files and entry.result.trouble != "several notebooks" else None
 
     def claim(self, entry: Entry, exercise: Exercise) -> list[int]:
         """The rows about an entry's answer, which are then not reported as unused."""

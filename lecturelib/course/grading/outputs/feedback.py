@@ -13,11 +13,21 @@ _MARKDOWN = Markdown(mathml)
 
 
 def write_feedback(
-    path: Path, entry: Entry, work: Result, problems: ProblemSet, penalty: Penalty
+    path: Path,
+    entry: Entry,
+    work: Result,
+    problems: ProblemSet,
+    penalty: Penalty,
+    solutions: bool,
 ) -> None:
     """Write the page for an entry, whose questions and answers are in `work`."""
     page = TEMPLATES.get_template("feedback.html").render(
-        entry=entry, work=work, problems=problems, penalty=penalty, markdown=_MARKDOWN
+        entry=entry,
+        work=work,
+        problems=problems,
+        penalty=penalty,
+        solutions=solutions,
+        markdown=_MARKDOWN,
     )
     with replacing(path) as stream:
         stream.write(page)

@@ -19,17 +19,15 @@ from markupsafe import Markup
 from lecturelib.authoring.mathjax import mathjax_script
 from lecturelib.course.grading.files import copy, replacing
 from lecturelib.course.grading.intake.submissions import File
-from lecturelib.course.grading.marks import Marks, version_of
 from lecturelib.course.grading.outputs.gradebook import Entry
 from lecturelib.course.grading.outputs.markup import (
     ANSWER_CHARACTERS,
     TEMPLATES,
     Markdown,
-    tex,
 )
-from lecturelib.course.grading.returned import Merged, answer_key
 from lecturelib.course.grading.scoring.notebook import data_url, digest
 from lecturelib.course.grading.scoring.score import Result
+from lecturelib.course.sets.markup import tex
 from lecturelib.course.sets.problem_set import Exercise, ProblemSet
 
 FOLDER = "marking_files"
@@ -42,10 +40,8 @@ _MARKDOWN = Markdown(tex)
 class MarkingPage:
     """Writes ``marking.html`` into the folder `out`, for the `exercises` that can be marked."""
 
-    def __init__(
-        self, out: Path, exercises: list[Exercise], marks: Marks, merged: Merged
-    ) -> None:
-        self._out, self._exercises, self._marks, self._merged = out, exercises, marks, merged
+    def __init__(self, out: Path, exercises: list[Exercise]) -> None:
+        self._out, self._exercises = out, exercises
         self._texts: dict[str, int] = {}
         self._copies = {"mathjax.js"}
 
@@ -62,7 +58,7 @@ class MarkingPage:
         page = TEMPLATES.get_template("marking.html").generate(
             problems=problems,
             exercises=exercises,
-            works=(self._work(*pair) for pair in works if _is_readable(pair[0])),
+            works=(self._work(e, work) for e, work in works if e.files and e.result.scores),
             texts=self._texts,  # complete once the works have been written
             nonce=secrets.token_hex(16),
         )
@@ -102,16 +98,11 @@ class MarkingPage:
 
     def _mark(self, entry: Entry, exercise: Exercise) -> dict[str, Any]:
         """How an answer stands in the record."""
-        score, version = entry.result.scores.get(exercise.name), version_of(entry, exercise)
-        markers = self._merged.get(answer_key(entry.label, exercise, version), {})
-        shown = {
-            "version": version,
-            "seen": self._marks.state(self._marks.current(entry.label, exercise, version)),
-            "merged": [saved for saved, _ in markers.values()],
-        }
-        if score is None:
-            return shown | {"points": None, "remark": "No notebook could be graded."}
-        return shown | {
+        score = entry.result.scores[exercise.name]
+        return {
+            "version": score.version,
+            "seen": score.seen,
+            "merged": score.merged,
             "points": score.points,
             "verdict": score.verdict,
             "comment": score.comment,
@@ -169,11 +160,3 @@ class MarkingPage:
     def _is_new(self, name: str) -> bool:
         self._copies.add(name)
         return not (self._out / FOLDER / name).exists()
-
-
-def _is_readable(entry: Entry) -> bool:
-    """Whether there is work to mark: a notebook, or other files in place of one."""
-    return bool(entry.result.scores or entry.files) and entry.result.trouble not in (
-        "missing",
-        "several notebooks",
-    )

@@ -8,35 +8,21 @@ from typing import Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import tostring
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import PackageLoader
 from latex2mathml.converter import convert_to_element
-from markdown_it import MarkdownIt
 from markupsafe import Markup
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from lecturelib.course.grading.scoring.notebook import SubmittedCell
+from lecturelib.course.sets.markup import JINJA, markdown_parser
 
 ANSWER_CHARACTERS = 50_000
 FORMULA_CHARACTERS = 3_000
-TEMPLATES = Environment(
-    loader=PackageLoader("lecturelib.course.grading.outputs"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-TEMPLATES.filters["number"] = lambda value: f"{value:g}"
+TEMPLATES = JINJA.overlay(loader=PackageLoader("lecturelib.course.grading.outputs"))
 
 _PASTED = re.compile(r"data:image/[\w+]+;base64,[A-Za-z0-9+/=]+")
 _IMG = re.compile(
     r"""<img\b[^<>]{0,300}?\bsrc=["']?([^"'<>]{1,500}?)["'\s][^<>]{0,300}>""", re.I
 )
-
-
-def tex(formula: str, display: bool) -> str:
-    """A formula for MathJax to set."""
-    return (r"\[{}\]" if display else r"\({}\)").format(html.escape(formula))
 
 
 @functools.lru_cache(maxsize=4096)
@@ -60,28 +46,11 @@ def mathml(formula: str, display: bool) -> str:
 
 
 class Markdown:
-    """Renders text, with `formula` to write its mathematics.
+    """Renders untrusted text, with `formula` to write its mathematics."""
 
-    Only an instructor's text is `trusted`, which lets it keep its HTML and its pictures.
-    """
-
-    def __init__(self, formula: Callable[[str, bool], str], trusted: bool = False) -> None:
-        self._parser = (
-            MarkdownIt("commonmark", {"html": trusted})
-            .enable("table")
-            .disable(["autolink", "reference"])
-            .use(
-                dollarmath_plugin,
-                allow_labels=False,
-                double_inline=True,
-                renderer=lambda text, options: formula(text, options["display_mode"]),
-            )
-            .use(amsmath_plugin, renderer=lambda text: formula(text, True))
-        )
-        self._parser.add_render_rule("link_open", _link)
-        self._parser.add_render_rule("link_close", lambda *_: "")
-        if not trusted:
-            self._parser.add_render_rule("image", _image)
+    def __init__(self, formula: Callable[[str, bool], str]) -> None:
+        self._parser = markdown_parser(formula)
+        self._parser.add_render_rule("image", _image)
         self.text = functools.lru_cache(maxsize=256)(self._text)
 
     def cells(
@@ -121,11 +90,6 @@ class Markdown:
 def picture(address: str) -> str:
     """An element that shows a picture, and runs nothing that is in it."""
     return f'<img alt="Submitted picture" src="{html.escape(address)}">'
-
-
-def _link(_: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
-    address = tokens[index].attrs["href"]
-    return f"<code>{html.escape(address)}</code> " if address.startswith("http") else ""
 
 
 def _image(_: Any, tokens: Any, index: int, options: Any, env: Any) -> str:

@@ -47,6 +47,7 @@ class SubmittedCell:
     pictures: tuple[str, ...] = ()
     passed: tuple[str, ...] = ()
     printed: str = ""
+    is_raw: bool = False
 
     def defines(self, name: str) -> bool:
         """Whether it has a ``def`` of this name, or an answer of this name, sound or not."""
@@ -178,6 +179,7 @@ def _cell(cell: dict[str, Any]) -> SubmittedCell:
     pictures += [url for output in outputs for url in _drawings(output.get("data", {}))]
     return SubmittedCell(
         is_code=cell["cell_type"] == "code",
+        is_raw=cell["cell_type"] == "raw",
         source=_text(cell.get("source") or ""),
         ids=tuple(i for i in (cell.get("id"), grade_id) if isinstance(i, str)),
         pictures=tuple(pictures),

@@ -11,12 +11,12 @@ from markupsafe import Markup
 from lecturelib.authoring.addresses import Addresses
 from lecturelib.authoring.mathjax import mathjax_script
 from lecturelib.course.answers import personal
-from lecturelib.course.grading.outputs.markup import TEMPLATES, Markdown, tex
 from lecturelib.course.sets.handout import portable, posed
 from lecturelib.course.sets.key import Key
+from lecturelib.course.sets.markup import JINJA, markdown_parser, tex
 from lecturelib.course.sets.problem_set import Cell, Exercise, ProblemSet, sources
 
-_MARKDOWN = Markdown(tex, trusted=True)
+_MARKDOWN = markdown_parser(tex, trusted=True)
 _TEMPLATE = Path(__file__).with_name("sheet.html")
 _FITTING = Path(__file__).resolve().parents[3] / "sphinxext" / "static" / "formulas.js"
 _FORMS = {"letter": "one letter", "letters": "all the right letters"}
@@ -67,7 +67,7 @@ class Sheet:
         needs_code = problems.solved_code != sources(problems.opening, "code")
         cells = [c for c in problems.opening if needs_code or c.cell_type == "markdown"]
         opening = "\n\n".join(map(_markdown, cells)).replace(f"# {problems.title}", "", 1)
-        return TEMPLATES.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(
+        return JINJA.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(
             sheet=self,
             solutions=solutions,
             title=_render(f"# {problems.title}"),
@@ -125,4 +125,4 @@ def _markdown(cell: Cell) -> str:
 
 
 def _render(text: str) -> Markup:
-    return _MARKDOWN.text(portable(text, Addresses()))
+    return Markup(_MARKDOWN.render(portable(text, Addresses())))
