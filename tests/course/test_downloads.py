@@ -1,6 +1,10 @@
 """Zips and rosters: which files are one submission, and whose it is."""
 
+import itertools
+import os
+import sys
 import zipfile
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -127,6 +131,7 @@ def test_two_accounts_with_one_name_are_not_one_student(course):
         ("PK\x03\x04\x00\x00\x00", "not a CSV file"),
         (MOODLE.replace("90.00", ""), "Maximum Grade"),
         (GERMAN, "in a language that is not read"),
+        (GERMAN.replace("20,00", "100"), "in a language that is not read"),
         (GERMAN.replace("ID", "Kennung"), "in a language that is not read"),
     ],
 )
@@ -164,3 +169,125 @@ def test_a_row_added_to_moodles_worksheet_does_not_hide_that_it_is_moodles(cours
     assert [student.lms_id for student in roster.students] == ["4711", "4712", "4713"]
     with pytest.raises(CourseError, match="row 5: this is Moodle's worksheet"):
         read_roster(course.write("roster.csv", MOODLE + ",Late Comer,,,90,,\n"))
+
+
+ILIAS = "HW 1/Submissions/"
+
+
+def labels_in(source):
+    with submissions.find(source) as found:
+        return [submission.label for submission in found]
+
+
+@pytest.mark.parametrize(
+    ("names", "labels"),
+    [
+        ("ada/hw.ipynb|ada/proof.pdf", "ada"),
+        ("all/ada/hw.ipynb|all/bo/hw.ipynb|all/cy.pdf", "ada|bo|cy"),
+        ("ada/work/hw.ipynb|bo/work/hw.ipynb", "ada|bo"),
+        ("ada/hw.ipynb|bo/scan.pdf|cy.pdf|di.html|index.html", "ada|bo|cy|di"),
+        ("all/hw-ada/hw.ipynb|all/hw-ada/README.md", "all/hw-ada"),
+        ("all/hw-ada/hw.ipynb|all/hw-bo/scan.pdf", "all/hw-ada|all/hw-bo"),
+        (f"{ILIAS}ada/hw.ipynb|HW 1/HW 1.xlsx", f"{ILIAS}ada"),
+        (f"{ILIAS}ada/scan.pdf|HW 1/HW 1.xlsx", f"{ILIAS}ada"),
+        (f"{ILIAS}ada/hw.ipynb|{ILIAS}bo/hw.ipynb|HW 1/HW 1.xlsx", f"{ILIAS}ada|{ILIAS}bo"),
+        (f"{ILIAS}ada/hw.ipynb|{ILIAS}ada/old.ipynb", f"{ILIAS}ada/hw|{ILIAS}ada/old"),
+        ("a/b/Ada_7_assignsubmission_file/hw.ipynb", "Ada_7"),
+    ],
+)
+def test_no_folder_or_index_is_a_student_and_no_student_is_dropped(course, names, labels):
+    assert labels_in(course.zip(dict.fromkeys(names.split("|"), ""))) == labels.split("|")
+
+
+@pytest.mark.parametrize(
+    ("names", "labels"),
+    [
+        ("ada/hw.ipynb|ada/old.ipynb", "ada"),
+        ("all/ada/hw.ipynb|all/bo/hw.ipynb|in.xlsx", "all/ada|all/bo"),
+    ],
+)
+def test_a_folder_is_read_like_a_zip_but_may_hold_one_students_notebooks(course, names, labels):
+    with zipfile.ZipFile(course.zip(dict.fromkeys(names.split("|"), ""))) as archive:
+        archive.extractall(course.root / "in")
+    assert labels_in(course.root / "in") == labels.split("|")
+
+
+def test_a_file_has_its_date_from_the_zip_or_the_disk(course):
+    date = 2027, 1, 4, 10, 15, 0
+    source = course.zip({zipfile.ZipInfo("ada.ipynb", date): ""})
+    os.utime(loose := course.write("bo.ipynb", ""), (0, 1e9))
+    for path, expected in (source, datetime(*date).timestamp()), (loose, 1e9):
+        with submissions.find(path) as (found,):
+            assert found.files[0].modified == expected
+
+
+OTHER = """\
+Username,Name,OrgNo,GitHub,Nachname,Partner,Last access,Mark,Notes
+#alovelace,Ada Lovelace,#20270001,adalove,Byron,#turing,2027-01-04 10:15,7,resit
+#turing,Alan Turing,#20270002,AlanT,Mathison,#cy,2027-01-05 11:20,12,
+#cy,Cy Young,#20270003,cy-y-3,Denton,#alovelace,2027-01-06 12:25,15,
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "students"),
+    [
+        ("HW 1_alovelace_attempt_2027-01-05-11-20-00_hw1", ["#alovelace"]),
+        ("41001-77001 - Ada Lovelace - Jan 4, 2027 1015 AM", ["#alovelace"]),
+        (f"{ILIAS}Turing_Alan_turing_302", ["#turing"]),
+        ("all/hw1-adalove", ["#alovelace"]),
+        ("hw1-alant", ["#turing"]),
+        ("hw1_20270003", ["#cy"]),
+        ("cy", ["#cy"]),
+        *((doubtful, []) for doubtful in ("adalove+alant", "john_turing", "john_byron")),
+        *((doubtful, []) for doubtful in ("7", "resit", "2027-01-04 10:15", "bo/cy")),
+    ],
+)
+def test_any_column_that_identifies_students_is_used(course, name, students):
+    roster = read_roster(course.write("stored", OTHER))
+    (found,) = roster.match([Submission(name)])
+    assert [student.label for student in found] == students
+    assert {"OrgNo", "GitHub"} <= {roster.table.header[i] for i in roster.identity}
+
+
+def test_one_moodle_number_is_one_student_with_or_without_a_name(course):
+    both = [Submission(name, "moodle", ("14",)) for name in ("Participant", "Ada Quill")]
+    named = worksheet((14, "Ada Quill"), (15, "Bo"))
+    blind = named.replace('"Full name",', "").replace('"Ada Quill",', "").replace('"Bo",', "")
+    for text in named, blind:
+        roster = read_roster(course.write("roster.csv", text))
+        assert roster.match(both) == [(roster.students[0],)] * 2
+
+
+@pytest.mark.parametrize(
+    ("team", "name"), [("A & B", "A amp; B"), ("R&D <2>", "Ramp;D lt;2gt;")]
+)
+def test_a_team_is_found_though_moodle_garbles_its_name(course, team, name):
+    text = worksheet((1, "Ada"), (2, "Bo"), (3, "Cy"), teams={1: "C", 2: team, 3: team})
+    (found,) = read_roster(course.write("r.csv", text)).match(
+        [Submission(name, "moodle", ("1",))]
+    )
+    assert [student.name for student in found] == ["Bo", "Cy"]
+
+
+@pytest.mark.parametrize("lms", ["", "moodle"])
+def test_the_work_of_matching_is_linear_in_the_class(course, lms):
+    def lines_run(size):
+        text = worksheet(*((n, f"Student No{n}") for n in range(1, size + 1)))
+        roster, events = read_roster(course.write("roster.csv", text)), itertools.count()
+        work = [Submission(f"hw {s.name}", lms, (s.lms_id,)) for s in roster.students]
+
+        def trace(*_):
+            next(events)
+            return trace
+
+        before = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            found = roster.match(work)
+        finally:
+            sys.settrace(before)
+        assert found == [(student,) for student in roster.students]
+        return next(events)
+
+    assert lines_run(400) < 4.5 * lines_run(100)

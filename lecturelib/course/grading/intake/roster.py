@@ -7,7 +7,7 @@ waits for the instructor, because a guess could put a grade on the wrong person.
 import itertools
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -27,22 +27,28 @@ IDS = (
     *("id", "student id", "student number", "id number", "identifier", "user id", "username"),
     *("login", "sis user id", "sis login id", "integration id", "email", "email address"),
     *("identifiant", "numéro étudiant", "numéro d'identification", "adresse de courriel"),
+    "nom d'utilisateur",
 )
 NAMES = (
     *("name", "full name", "student", "student name", "first name", "last name", "surname"),
     *("given name", "family name", "nom", "prénom", "nom complet", "nom de famille"),
 )
 TEAMS = "group", "team", "groupe", "équipe"
+_KNOWN = *IDS, *NAMES, *TEAMS, "section", "root account"
 WORKSHEET = {
     "status": ("status", "statut"),
     "grade": ("grade", "note"),
     "maximum": ("maximum grade", "note maximale"),
+    "open": ("grade can be changed", "la note peut être modifiée"),
+    "submitted": ("last modified (submission)", "dernière modification (travail remis)"),
     "modified": ("last modified (grade)", "dernière modification (note)"),
     "comments": ("feedback comments", "feedback par commentaires"),
 }
 """The headings of Moodle's grading worksheet, in the languages that are read."""
 
 _PARTICIPANT = re.compile(r"participant\s*\d+", re.I)
+# A long number, a username, an address or a name, and not a mark, a date or "Group 1".
+_PERSONAL = re.compile(r"#?\d{5,}|(?=.*[^\W\d])[^\s:]{5,}|\D{5,}")
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,7 @@ class Roster:
     @property
     def identity(self) -> list[int]:
         """The columns that say who a student is, which the gradebook repeats."""
-        return self.table.columns(*IDS, *NAMES, *TEAMS, "section", "root account")
+        return sorted([*self.table.columns(*_KNOWN), *self._unnamed])
 
     def column(self, role: str) -> int | None:
         """Where Moodle's worksheet has one of the columns in `WORKSHEET`."""
@@ -90,23 +96,21 @@ class Roster:
 
     def called(self, text: str) -> Owners:
         """The students whose identifier or whole name is exactly this text."""
-        found = self._handles.get(plain_id(text), []) + self._names.get(letters(text), [])
+        found = self._handles.get(plain_id(text), ()) + self._names.get(letters(text), ())
         return tuple(dict.fromkeys(found))
 
     def team(self, name: str) -> Owners:
         """The members of the one team of this name."""
-        members = [s for s in self.students if s.team and letters(s.team) == letters(name)]
-        return tuple(members) if len({s.team for s in members}) == 1 else ()
+        members = self._teams.get(_team_key(name), ())
+        return members if len({s.team for s in members}) == 1 else ()
 
     def match(self, submissions: Sequence[Submission]) -> list[Owners]:
         """Find each submission's student, or its team's members."""
         owners = [self._owners(submission) for submission in submissions]
         # Two accounts in Moodle or Canvas are two people, even if the roster has only one.
-        accounts = Counter(o for o, s in zip(owners, submissions, strict=True) if s.lms)
-        return [
-            () if s.lms and accounts[o] > 1 else o
-            for o, s in zip(owners, submissions, strict=True)
-        ]
+        pairs = list(zip(owners, submissions, strict=True))
+        accounts = Counter(o for o, *_ in {(o, s.lms, s.numbers) for o, s in pairs if s.lms})
+        return [() if s.lms and accounts[o] > 1 else o for o, s in pairs]
 
     def _owners(self, submission: Submission) -> Owners:
         if submission.lms == "anonymous":
@@ -115,14 +119,14 @@ class Roster:
             return self._account(submission)
         # Another system's numbers may equal unrelated ones on the roster.
         if submission.lms:
-            found = tuple(self._names.get(letters(submission.name), []))
+            found = self._names.get(letters(submission.name), ())
         else:
             found = self.called(submission.name) or self._mentioned(submission.name)
         return found if len(found) == 1 else () if found else self.team(submission.name)
 
     def _account(self, submission: Submission) -> Owners:
         name = submission.name
-        numbered = [s for s in self.students if s.lms_id in submission.numbers]
+        numbered = [s for n in set(submission.numbers) for s in self._numbers.get(n, ())]
         if self.lms == "moodle":
             # A team's number is its group's, which a participant may have too. So the name
             # must agree, unless marking is anonymous. A site may put a username before it.
@@ -130,6 +134,7 @@ class Roster:
                 s
                 for s in numbered
                 if letters(name) == "participant"
+                or not (s.name or s.team)
                 or any(letters(name).endswith("".join(turn)) for turn in s.spellings)
             )
         if namesakes := self._names.get(letters(name)):
@@ -140,42 +145,73 @@ class Roster:
         return tuple(numbered) if len(numbered) == 1 else ()
 
     def _mentioned(self, text: str) -> Owners:
-        """The students whose whole name or number is in a name such as ``hw1_s1234``."""
-        said = f" {' '.join(words(text))} "
-        return tuple(dict.fromkeys(s for phrase, s in self._phrases if phrase in said))
+        """The students whose whole name or identifier is in a name such as ``hw1_s1234``."""
+        said = words(text)
+        phrases = (" ".join(said[i : i + n]) for i in range(len(said)) for n in range(1, 13))
+        return tuple(dict.fromkeys(s for p in phrases for s in self._phrases.get(p, ())))
 
-    @cached_property
-    def _names(self) -> dict[str, list[Student]]:
-        names: dict[str, list[Student]] = {}
+    def _index(self, keys: Callable[[Student], Iterable[str]]) -> dict[str, Owners]:
+        index: dict[str, list[Student]] = {}
         for student in self.students:
-            for spelling in {"".join(turn) for turn in student.spellings}:
-                names.setdefault(spelling, []).append(student)
-        return names
+            for key in set(keys(student)) - {""}:
+                index.setdefault(key, []).append(student)
+        return {key: tuple(students) for key, students in index.items()}
+
+    def _identifiers(self, student: Student) -> set[str]:
+        # A capitalised word is likely to be a part of a name, which others may have too.
+        cells = [student.row[i] for i in self._unnamed if _PERSONAL.fullmatch(student.row[i])]
+        cells = [c for c in cells if not (c.isalpha() and (c.istitle() or c.isupper()))]
+        own = {*student.ids, *cells}
+        short = {i.partition("@")[0].lstrip("#").casefold() for i in own}
+        # The address ada@… does not make ada.ipynb hers if there is another Ada.
+        return own | {i for i in short if set(self._words.get(i, ())[:2]) <= {student}}
 
     @cached_property
-    def _handles(self) -> dict[str, list[Student]]:
-        handles: dict[str, list[Student]] = {}
-        used = Counter(word for s in self.students for word in set(words(s.name)))
-        for student in self.students:
-            # The address ada@… does not make ada.ipynb hers if there is another Ada.
-            short = {i.partition("@")[0].casefold() for i in student.ids}
-            short = {i for i in short if used[i] <= (i in words(student.name))}
-            for handle in set(map(plain_id, {*student.ids, *short})):
-                handles.setdefault(handle, []).append(student)
-        return handles
+    def _unnamed(self) -> list[int]:
+        """The other columns that tell most students apart, whatever their headings."""
+        known, found = self.table.columns(*_KNOWN), []
+        ids = {plain_id(i) for student in self.students for i in student.ids}
+        for i in range(0 if self.lms else len(self.table.header)):
+            cells = [plain_id(s.row[i]) for s in self.students if s.row[i]]
+            new = set(filter(_PERSONAL.fullmatch, cells)) - ids  # not a partner's identifier
+            if len(set(cells)) == len(cells) and 2 * len(new) > max(len(self.students), 2):
+                found.append(i)
+        return [i for i in found if i not in known]
 
     @cached_property
-    def _phrases(self) -> list[tuple[str, Student]]:
-        # This leaves out what could be a year, an exercise's number or an ordinary word.
-        phrases = [
-            (words(handle), s)
-            for s in self.students
-            for i in s.ids
-            for handle in {i, i.partition("@")[0]}
-            if len(handle) >= 5 and re.search(r"[\d@]", handle)
-        ]
-        phrases += [(turn, s) for s in self.students for turn in s.spellings if len(turn) > 1]
-        return [(f" {' '.join(phrase)} ", student) for phrase, student in phrases]
+    def _names(self) -> dict[str, Owners]:
+        return self._index(lambda student: map("".join, student.spellings))
+
+    @cached_property
+    def _words(self) -> dict[str, Owners]:
+        return self._index(lambda student: words(student.name))
+
+    @cached_property
+    def _teams(self) -> dict[str, Owners]:
+        return self._index(lambda student: [_team_key(student.team)])
+
+    @cached_property
+    def _numbers(self) -> dict[str, Owners]:
+        return self._index(lambda student: [student.lms_id])
+
+    @cached_property
+    def _handles(self) -> dict[str, Owners]:
+        return self._index(lambda student: map(plain_id, self._identifiers(student)))
+
+    @cached_property
+    def _phrases(self) -> dict[str, Owners]:
+        def phrases(student: Student) -> Iterable[str]:
+            # This leaves out what could be a year, an exercise's number or a part of a name.
+            ids = [words(i) for i in self._identifiers(student) if len(i.lstrip("#")) >= 5]
+            names = [turn for turn in student.spellings if len(turn) > 1]
+            return (p for p in map(" ".join, ids + names) if p not in self._words)
+
+        return self._index(phrases)
+
+
+def _team_key(name: str) -> str:
+    """In a file's name, Moodle writes "A & B" as HTML without the ampersand: "A amp; B"."""
+    return letters(re.sub(r"(amp|lt|gt|quot);", "", name))
 
 
 def read_roster(path: Path) -> Roster:
@@ -258,12 +294,13 @@ def _check_worksheet(roster: Roster) -> None:
 
 
 def _refuse_foreign_worksheet(table: Table) -> None:
-    """In any language, a worksheet numbers its participants and repeats the maximum grade."""
+    """In any language, a worksheet numbers its participants, and has a maximum and times."""
     columns = [set(column) for column in zip(*table.rows.values(), strict=True)]
     if (
         len(columns) > 5
         and all(re.fullmatch(r"\D{3,}\d+", cell) for cell in columns[0])
-        and any(len(c) == 1 and re.fullmatch(r"\d+[.,]\d\d", min(c)) for c in columns)
+        and any(len(c) == 1 and number(min(c)) for c in columns)
+        and any(all(re.search(r"^-$|\d[:.]\d\d", cell) for cell in c) for c in columns)
     ):
         raise CourseError(
             f"{table.path} looks like Moodle's grading worksheet, in a language that is not "

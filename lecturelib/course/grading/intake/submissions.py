@@ -6,6 +6,7 @@ A zip is read one member at a time, and never unpacked: no name in it becomes a 
 import contextlib
 import io
 import re
+import time
 import unicodedata
 import zipfile
 import zlib
@@ -13,6 +14,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
@@ -24,7 +26,7 @@ ZIP_BYTES = 4 * 2**30
 OWN_ZIP_FILES = 500
 OWN_ZIP_BYTES = 100 * 2**20
 UNREADABLE = OSError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError
-
+_NOTEBOOKS, _INDEX = (".ipynb", ".zip"), r"\.(html?|xlsx?|csv)$"
 # The team of those who are in no group has no number.
 _MOODLE = re.compile(r"(?P<name>.*?)(_(?P<id>\d+))?_assign(?:submission|feedback)_[a-z]+_?")
 _ANONYMOUS = re.compile(
@@ -42,13 +44,14 @@ _CANVAS = re.compile(
 class File:
     """A submitted file: its path within the submissions, its size, and how to open it.
 
-    Once it is kept with the results, `digest` is the hash of its content.
+    Once it is stored, `digest` is its hash. `modified` is its date on the disk or in the zip.
     """
 
     name: str
     size: int
     open: Callable[[], IO[bytes]]
     digest: str = ""
+    modified: float = 0
 
 
 @dataclass
@@ -84,12 +87,12 @@ def find(
         if source.is_dir():
             files = list(_folder(source, [path.resolve() for path in ignore]))
         elif source.suffix == ".ipynb":
-            files = [File(source.name, source.stat().st_size, partial(_open_file, source))]
+            files = [_on_disk(source.name, source)]
         else:
             files = _members(stack.enter_context(_open_zip(source)), ZIP_FILES, ZIP_BYTES)
             if _is_wrapped([file.name for file in files]):
                 files = [replace(f, name=f.name.partition("/")[2] or f.name) for f in files]
-        submissions = _group(files, users)
+        submissions = _group(files, users, source.stem)
         if not submissions:
             raise CourseError(f"{source} holds no submissions")
         yield submissions
@@ -123,11 +126,11 @@ def _folder(folder: Path, ignore: Sequence[Path]) -> Iterator[File]:
         if path.is_symlink():  # it could lead to the solutions, or to a classmate's work
             yield File(name, 0, partial(refuse, "it is a link, which is not followed"))
         elif path.is_file() and not any(path.resolve().is_relative_to(p) for p in ignore):
-            yield File(name, path.stat().st_size, partial(_open_file, path))
+            yield _on_disk(name, path)
 
 
-def _open_file(path: Path) -> IO[bytes]:
-    return path.open("rb")
+def _on_disk(name: str, path: Path) -> File:
+    return File(name, path.stat().st_size, lambda: path.open("rb"), "", path.stat().st_mtime)
 
 
 def _open_zip(path: Path) -> zipfile.ZipFile:
@@ -150,16 +153,29 @@ def _members(archive: zipfile.ZipFile, most_files: int, most_bytes: int) -> list
             f"MB. The limits are {most_files:,} files and {most_bytes // 2**20:,} MB"
         )
     named = [(re.sub(r"^(\.*/)+", "", m.filename.replace("\\", "/")), m) for m in members]
-    named = [(n, m) for n, m in named if n and not n.endswith("/") and not _is_clutter(n)]
-    return [File(name, m.file_size, partial(_open_member, archive, m)) for name, m in named]
+    return [
+        File(name, m.file_size, partial(_open_member, archive, m), "", _date(m))
+        for name, m in named
+        if name and not name.endswith("/") and not _is_clutter(name)
+    ]
+
+
+def _date(member: zipfile.ZipInfo) -> float:
+    return time.mktime((*member.date_time, 0, 0, -1))
 
 
 def _is_wrapped(names: Sequence[str]) -> bool:
     """Whether the one folder at the top of a zip holds a class, and not one student's work."""
     tops = {name.partition("/")[0] for name in names}
-    notebooks = [name.partition("/")[2] for name in names if name.endswith((".ipynb", ".zip"))]
+    notebooks = [name.partition("/")[2] for name in names if name.endswith(_NOTEBOOKS)]
     is_class = len(notebooks) > 1 or any(map(_CANVAS.match, notebooks))
-    return len(tops) == 1 and is_class and not _MOODLE.match(tops.pop())
+    return len(tops) == 1 and is_class and not (_around(notebooks) or _MOODLE.match(min(tops)))
+
+
+def _around(names: Sequence[str]) -> list[str]:
+    """The folders that hold all these files, from the outside in."""
+    levels = zip(*(name.split("/")[:-1] for name in names), strict=False)
+    return [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
@@ -176,12 +192,23 @@ def _is_clutter(name: str) -> bool:
     return any(part.startswith(".") or part in junk for part in name.split("/"))
 
 
-def _group(files: Sequence[File], users: Collection[str]) -> list[Submission]:
+def _group(files: Sequence[File], users: Collection[str], title: str) -> list[Submission]:
     files = [replace(f, name=unicodedata.normalize("NFC", f.name)) for f in files]
-    canvas = _from_canvas([file.name for file in files], users)
+    names = [file.name for file in files]
+    canvas = _from_canvas(names, users)
+    notebooks = [name for name in names if name.endswith(_NOTEBOOKS)]
+    notebooks = notebooks or [name for name in names if not re.search(_INDEX, name)] or names
+    around, nearest = _around(notebooks), min((n.count("/") for n in notebooks), default=0)
+    if len(notebooks) == 1 or len(around) == nearest == 1:  # the last is the student's own
+        around = around[:-1]
+    # Beside the students' folders, a download may have a table of its contents.
+    index = re.compile(f"({'|'.join(map(re.escape, ['index', title, *around]))}){_INDEX}")
     students: dict[str, Submission] = {}
     for file in sorted(files, key=lambda file: file.name):
-        owner, name = _owner(file.name, canvas.get(file.name))
+        depth = len(_around(["/".join([*around, ""]), file.name]))
+        if nearest > len(around) and index.fullmatch(file.name.split("/", depth)[-1]):
+            continue
+        owner, name = _owner(file.name, canvas.get(file.name), depth)
         student = students.setdefault(plain_id(owner.label), owner)
         student.files.append(replace(file, name=name))
         student.late |= owner.late
@@ -210,8 +237,12 @@ def _from_canvas(names: Sequence[str], users: Collection[str]) -> dict[str, re.M
     }
 
 
-def _owner(path: str, canvas: re.Match[str] | None) -> tuple[Submission, str]:
-    """Whose a file is, and its path with the name that the student gave it as its last part."""
+def _owner(path: str, canvas: re.Match[str] | None, depth: int) -> tuple[Submission, str]:
+    """Whose a file is, and its path with the name that the student gave it as its last part.
+
+    The `depth` folders around a student's own stay in the name: any of them may be the one
+    that tells this student from those of another download.
+    """
     parts = path.split("/")
     # Trust the first pattern in the path: the rest is a name that the student chose.
     moodle = _MOODLE.match(parts[0])
@@ -226,7 +257,7 @@ def _owner(path: str, canvas: re.Match[str] | None) -> tuple[Submission, str]:
     if moodle := next(filter(None, map(_MOODLE.match, parts[:-1] or parts)), None):
         owner = Submission(moodle["name"], "moodle", (moodle["id"],) if moodle["id"] else ())
         return owner, path if len(parts) > 1 else f"{moodle[0]}/{path[moodle.end() :]}"
-    if len(parts) > 1:
-        return Submission(parts[0]), path
+    if len(parts) > depth + 1:
+        return Submission("/".join(parts[: depth + 1])), path
     # Without its extension, and what browsers and Jupyter append to a second copy.
     return Submission(re.sub(r"( ?\(\d+\)|-Copy\d+)?(\.ipynb)?\.\w+$", "", path) or path), path
