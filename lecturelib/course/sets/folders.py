@@ -6,6 +6,9 @@ from pathlib import Path
 FOLDERS = {"exercises": "", "labs": "lab", "exams": ""}
 """Each folder, with the prefix that tells its files from others of the same chapter."""
 
+RECORDS = ".released"
+"""The folder that keeps each set as it was released, for grading after an edit."""
+
 _GRADED = re.compile(rb"\d points?\)|BEGIN (SOLUTION|HIDDEN TESTS)")
 
 

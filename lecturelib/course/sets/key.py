@@ -17,6 +17,7 @@ from lecturelib.course.answers.personal import Numbers
 from lecturelib.course.answers.question import Question
 from lecturelib.course.answers.short_answer import Choice, Number, Target
 from lecturelib.course.errors import CourseError
+from lecturelib.course.sets.data import HIDDEN, VISIBLE, beside_its_data
 from lecturelib.course.sets.problem_set import Exercise, ProblemSet, sources
 
 
@@ -57,7 +58,16 @@ class Key:
 
 
 def answer_key(problems: ProblemSet) -> Key:
-    """Run the set in this process, and work out all that its questions need."""
+    """Run the set in this process, and work out all that its questions need.
+
+    This fills in `problems.data`. It changes the working folder and the standard output while
+    it runs, so no other thread may use those.
+    """
+    with beside_its_data(problems):
+        return _answer_key(problems)
+
+
+def _answer_key(problems: ProblemSet) -> Key:
     key = Key()
     shared: dict[str, Any] = {"__name__": "__main__"}
     with _running(f"{problems.name}, the opening"):
@@ -79,8 +89,8 @@ def _solve(exercise: Exercise, shared: dict[str, Any], key: Key) -> None:
     _run(code.rule if code else "", shared)
     # Hidden names stay apart, so that nothing a student receives can depend on them.
     private = dict(shared)
-    _run(exercise.group.numbers, private)
-    _run(exercise.short, private)
+    _run(exercise.group.numbers, private, HIDDEN)
+    _run(exercise.short, private, HIDDEN)
     generator = private.get("numbers")
     if callable(generator) and generator is not shared.get("numbers"):
         key.versions[name] = personal.draw(generator)
@@ -91,7 +101,7 @@ def _solve(exercise: Exercise, shared: dict[str, Any], key: Key) -> None:
             "\n".join(sources(exercise.statement, "markdown")), key.versions.get(name, [{}])
         )
     if code:
-        _run(code.declaration, private)
+        _run(code.declaration, private, HIDDEN)
         question = key.questions[name] = _declared(private, (Question,))
         if question.accept and shared.get(question.accept.__name__) is not question.accept:
             raise CourseError(
@@ -126,9 +136,9 @@ def _check_numbers(exercise: Exercise, versions: list[Numbers]) -> None:
                 raise CourseError(f"@{name} can be {version[name]}: round it in `numbers`")
 
 
-def _run(source: str, namespace: dict[str, Any]) -> None:
+def _run(source: str, namespace: dict[str, Any], file: str = VISIBLE) -> None:
     without_magics = re.sub(r"^%.*", "", source, flags=re.M)
-    exec(compile(without_magics, "<problem set>", "exec"), namespace)
+    exec(compile(without_magics, file, "exec"), namespace)
 
 
 @contextlib.contextmanager

@@ -5,6 +5,7 @@ strict and anything out of place is refused, because a stray cell may be a solut
 exercise's lasting id comes from elsewhere: from the ids that ``prepare`` gave its cells.
 """
 
+import base64
 import contextlib
 import itertools
 import re
@@ -18,7 +19,7 @@ import nbformat
 
 from lecturelib.course.answers.packing import FORMAT
 from lecturelib.course.errors import CourseError
-from lecturelib.course.sets.folders import name_of
+from lecturelib.course.sets.folders import RECORDS, name_of
 from lecturelib.course.sets.problem_set import (
     HINT,
     NOTES,
@@ -54,11 +55,26 @@ SELF_CHECK = re.compile(r"^course\.check\([^()]*\)\n*", re.M)
 
 def read(path: Path) -> ProblemSet:
     """Read the problem set in a notebook file."""
+    problems = restore(path.read_bytes(), name_of(path))
+    is_record = path.parent.name == RECORDS
+    return problems if is_record else replace(problems, folder=path.parent.resolve())
+
+
+def restore(content: bytes, name: str) -> ProblemSet:
+    """Read a set from the bytes of its notebook, with the data files of a snapshot."""
     try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        notebook = nbformat.reads(content.decode("utf-8-sig"), as_version=4)
     except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
-        raise CourseError(f"{path} is not a Jupyter notebook: {error}") from None
-    return parse(notebook, name_of(path))
+        cause = str(error).partition("\n")[0]
+        raise CourseError(f"{name} is not a Jupyter notebook: {cause}") from None
+    stored = notebook.metadata.get("lecturelib", {})
+    data, hidden = (
+        {path: base64.b64decode(text) for path, text in stored.get(kind, {}).items()}
+        for kind in ("data", "hidden_data")
+    )
+    if any(Path(path).anchor or ".." in Path(path).parts for path in data | hidden):
+        raise CourseError(f"{name} holds a data file from outside its folder")
+    return replace(parse(notebook, name), data=data, hidden_data=hidden)
 
 
 def parse(notebook: Any, name: str) -> ProblemSet:

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from lecturelib.course.errors import CourseError
@@ -126,7 +127,9 @@ class Exercise:
 class ProblemSet:
     """An opening of text and set-up code, then exercises, which it numbers.
 
-    `data` holds the files that its code reads, by their paths from the notebook.
+    `data` holds the files that its given code and solutions read, by their paths from the
+    notebook, and `hidden_data` those that only hidden code reads. Only running the code shows
+    which they are, so for a set that lies in a `folder`, `answer_key` fills them in.
     """
 
     name: str
@@ -134,6 +137,8 @@ class ProblemSet:
     exercises: tuple[Exercise, ...]
     notes: str = ""
     data: Mapping[str, bytes] = field(default_factory=dict)
+    hidden_data: Mapping[str, bytes] = field(default_factory=dict)
+    folder: Path | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         groups = self.groups
@@ -148,6 +153,11 @@ class ProblemSet:
             position = next(counts[parts[0].group.is_drill])
             numbered += [replace(part, position=position) for part in parts]
         object.__setattr__(self, "exercises", tuple(numbered))
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """All its data files, hidden or not."""
+        return {**self.data, **self.hidden_data}
 
     @property
     def groups(self) -> list[list[Exercise]]:

@@ -1,29 +1,29 @@
 """Finish a set that an author has written, and hand it out."""
 
+import base64
 import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
 
 import nbformat
-from nbclient.exceptions import CellExecutionError
 
 from lecturelib.authoring.addresses import find_addresses
-from lecturelib.authoring.refresh import refresh
 from lecturelib.course.errors import CourseError
-from lecturelib.course.sets.catalogue import book_root, source_of
-from lecturelib.course.sets.folders import is_in_book
+from lecturelib.course.sets.catalogue import book_root, sources_of
+from lecturelib.course.sets.folders import RECORDS, is_in_book
 from lecturelib.course.sets.handout import source_version, stamp, student_version
-from lecturelib.course.sets.key import answer_key
+from lecturelib.course.sets.key import Key, answer_key
 from lecturelib.course.sets.parsing import read
 from lecturelib.course.sets.problem_set import ProblemSet
-
-RECORDS = ".released"
-"""The folder that keeps each set as it was released, for grading after an edit."""
 
 
 def prepare(path: Path) -> ProblemSet:
     """Rewrite a set in place with its numbers, self-checks, metadata and text outputs."""
+    from nbclient.exceptions import CellExecutionError  # slow, and `grade` does not need it
+
+    from lecturelib.authoring.refresh import refresh
+
     problems = read(path)
     nbformat.write(source_version(problems, answer_key(problems)), path)
     try:
@@ -46,13 +46,23 @@ def release(problems: ProblemSet, path: Path, records: Path | None) -> None:
             f"{path} exists and holds somebody's work. Move it, or give another folder to --out"
         )
     if records:
-        source = source_version(problems, key)
+        content = snapshot(problems, key)
+        name = f"{problems.name}.{stamp(problems, key)}.{_hash(content)}.ipynb"
         records.mkdir(exist_ok=True)
-        name = f"{problems.name}.{stamp(problems, key)}.{_digest(source)}.ipynb"
-        nbformat.write(source, records / name)
+        (records / name).write_bytes(content)
     path.parent.mkdir(parents=True, exist_ok=True)
     notebook.metadata.lecturelib.digest = _digest(notebook)
     nbformat.write(notebook, path)
+
+
+def snapshot(problems: ProblemSet, key: Key) -> bytes:
+    """The whole set, with its name, solutions and data files, for `parsing.restore`."""
+    notebook = source_version(problems, key)
+    notebook.metadata.lecturelib.name = problems.name
+    for kind, files in ("data", problems.data), ("hidden_data", problems.hidden_data):
+        encoded = {name: base64.b64encode(content).decode() for name, content in files.items()}
+        notebook.metadata.lecturelib[kind] = encoded
+    return f"{nbformat.writes(notebook)}\n".encode()
 
 
 def record_folders(choices: Sequence[str]) -> list[Path]:
@@ -61,14 +71,16 @@ def record_folders(choices: Sequence[str]) -> list[Path]:
     That is beside a private set. The installed book may be read-only, or be upgraded, so its
     sets are recorded in the working folder. Grading may happen in a folder within that one.
     """
-    sources = [source_of(choice) for choice in choices]
-    private = [s.parent for s in sources if not is_in_book(s)]
+    private = [s.parent for s in sources_of(choices) if not is_in_book(s)]
     return [folder / RECORDS for folder in (*private, Path.cwd(), *Path.cwd().parents)]
 
 
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
 def _digest(notebook: nbformat.NotebookNode) -> str:
-    text = json.dumps([cell.source for cell in notebook.cells])
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return _hash(json.dumps([cell.source for cell in notebook.cells]).encode())
 
 
 def _is_untouched_release(path: Path) -> bool:
