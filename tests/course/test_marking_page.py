@@ -1,17 +1,22 @@
 """Marking in a browser, from a file and with no server, and the feedback that results."""
 
 import base64
+import csv
 import io
 import shutil
 from dataclasses import replace
 
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_cell
 from PIL import Image
 from playwright.sync_api import expect
 
 from lecturelib import figures as fg
-from tests.course.classroom import answered, cell, pick
+from lecturelib.course.grading.outputs.marking_page import MarkingPage
+from lecturelib.course.grading.scoring.notebook import SubmittedCell
+from lecturelib.course.grading.scoring.score import Score, Witness
+from tests.course.classroom import answered, cell, homework, pick
+from tests.course.scored import DOUBTED, scored
 from tests.site.conftest import browser, chromium_path, new_page  # noqa: F401
 
 pytestmark = pytest.mark.site
@@ -42,6 +47,22 @@ def save(page, course, marker):
     with page.expect_download() as download:
         page.keyboard.press("Control+s")
     download.value.save_as(course.out / "returned" / download.value.suggested_filename)
+
+
+def page_for(folder, *entries):
+    problems = homework()[0]
+    works = [(entry, entry.result) for entry in entries]
+    MarkingPage(folder, list(problems.exercises)).write(problems, works)
+    return folder
+
+
+def saved(page):
+    """Save, and return each mark and comment by student and exercise."""
+    page.fill("#marker", "Ann")
+    with page.expect_download() as download:
+        page.keyboard.press("Control+s")
+    rows = csv.DictReader(io.StringIO(download.value.path().read_text(encoding="utf-8-sig")))
+    return {(r["student"], r["exercise"]): (r["mark"], r["comment"]) for r in rows}
 
 
 def png():
@@ -125,6 +146,7 @@ def test_the_marker_sees_all_of_the_work_and_none_of_it_runs(course, visit):
     notebook = answered(proof=f"![](scans/Page%201.png) {pasted} {attack}")
     printing = new_code_cell("print(6 * 7)", outputs=[new_output("stream", text="42\n")])
     notebook.cells.insert(notebook.cells.index(cell(notebook, "a-proof-answer")) + 1, printing)
+    notebook.cells.insert(notebook.cells.index(printing), new_raw_cell("a*b*c"))
     notebook.cells.append(new_markdown_cell("The second case, typed at the end."))
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="7" height="5">{attack[:39]}</svg>'
     files = {"Page 1.png": png(), "proof.pdf": "%PDF-1.7", "a.html": f"Typed.{attack}"}
@@ -135,7 +157,7 @@ def test_the_marker_sees_all_of_the_work_and_none_of_it_runs(course, visit):
     page.select_option("#exercise", index=1)
     go(page, "ada")
     expect(page.locator("#work .printed")).to_have_text("42")
-    for text in "typed at the end", "Typed.", "<script>":
+    for text in "typed at the end", "Typed.", "<script>", "a*b*c":
         expect(page.locator("#work")).to_contain_text(text)
     page.wait_for_function("() => [...document.images].every((image) => image.complete)")
     assert page.evaluate("[...document.images].map((image) => image.naturalWidth)") == [7] * 3
@@ -181,3 +203,92 @@ def test_mathematics_renders_as_in_jupyterlab_and_macros_stay_with_their_author(
     go(page, "bo")
     expect(unknown).to_have_count(1)
     expect(page.locator("#work [data-c='1D6FC']")).to_have_count(1)  # still an alpha
+
+
+WAITING = Score(None, "to mark", version="w1")
+
+
+def test_one_key_settles_a_doubted_answer_and_moves_on(tmp_path, visit):
+    partial = replace(DOUBTED, witnesses=(Witness("Typed", "7", 1.5), Witness("Fresh run", "")))
+    entries = scored("ada", DOUBTED), scored("bo", DOUBTED), scored("cy", mode=partial)
+    page = visit(page_for(tmp_path, *entries))
+    go(page, "ada")
+    expect(page.locator("#work")).to_contain_text("spread gave another result")
+    expect(page.locator(".witnesses pre")).to_have_text(["0.375", "<b>0.5</b>"])
+    expect(page.locator("#choices button")).to_contain_text(
+        ["2 (Saved output)", "0 (Fresh run)"]
+    )
+    page.keyboard.type("/")
+    page.keyboard.press("Escape")  # that was a slip
+    page.keyboard.type("*/=")
+    expect(page.locator("#save")).to_be_focused()
+    assert saved(page) == {
+        ("ada", "spread"): ("2", ""),
+        ("bo", "spread"): ("0", ""),
+        ("cy", "mode"): ("1.5", ""),
+    }
+    expect(page.locator("#alert")).to_be_empty()
+
+
+def test_words_and_too_many_points_in_the_mark_box_are_named_and_do_nothing(tmp_path, visit):
+    given = Score(1, "marked", comment="Why?")
+    page = visit(page_for(tmp_path, scored("ada", DOUBTED), scored("bo", given)))
+    for typed, fault in (
+        ("bad/*", "Words go"),
+        ("-1", "from 0 to 2"),
+        ("2.5", "more than the maximum, which is 2"),
+    ):
+        page.keyboard.type(f"{typed}\n")
+        expect(page.locator("#worth")).to_contain_text(fault)
+        expect(page.locator("#mark")).to_have_value(typed)
+        expect(page.locator("#comment")).to_have_value("")
+    page.keyboard.type("0.5a\n")
+    assert saved(page) == {("ada", "spread"): ("0.5", "Why?")}
+
+
+def test_saving_points_out_the_points_that_are_lost_for_no_reason(tmp_path, visit):
+    wrong, blank = Score(0, "wrong", "It differs."), replace(WAITING, blank=True)
+    page = visit(page_for(tmp_path, scored("ada", wrong, WAITING), scored("bo", proof=blank)))
+    for exercise, name in (0, "ada"), (0, "bo"), (1, "bo"), (1, "ada"):
+        page.select_option("#exercise", index=exercise)
+        go(page, name)
+        page.keyboard.type("1")
+    assert len(saved(page)) == 4
+    expect(page.locator("#alert")).to_contain_text("no reason: 2.")
+    for _ in range(2):
+        page.click("#alert button")
+        page.keyboard.type("See me.")
+    commented = {answer for answer, (_, comment) in saved(page).items() if comment}
+    assert commented == {("bo", "spread"), ("ada", "a-proof")}
+    expect(page.locator("#alert")).to_be_empty()
+
+
+@pytest.mark.parametrize("identifier", ["s1", "max.o'neil+1@example.edu", "7"])
+def test_hidden_names_are_hidden_wherever_the_work_has_them(tmp_path, visit, identifier):
+    remark = f"STUDENT_ID is “{identifier}” in Max Noël.ipynb"
+    code = SubmittedCell(True, 'STUDENT_ID = "a", "x99"\nmax(7)', printed="/home/Noël/hw")
+    elsewhere = (SubmittedCell(False, "By MAX NOËL."),)
+    score = replace(DOUBTED, remark=remark)
+    entry = scored("Max Noël", score, wrote=[code], elsewhere=elsewhere, identifier=identifier)
+    page = visit(page_for(tmp_path, entry))
+    expect(page.locator("#work")).to_contain_text(remark)
+    page.check("#hide")
+    page.click("#work summary")
+    expect(page.locator("#work")).to_contain_text("max(7)")
+    text = page.inner_text("body")
+    assert not [n for n in ("Max", "MAX", "Noël", "x99", f"“{identifier}") if n in text]
+
+
+def test_what_was_typed_outlives_the_page_and_is_offered_for_another_version(tmp_path, visit):
+    page = visit(page_for(tmp_path, scored("ada b", proof=WAITING)))
+    page.keyboard.type("3 Nearly.")
+    page_for(tmp_path, scored("ada b", proof=WAITING), scored("late"))
+    page.reload()
+    expect(page.locator("#mark")).to_have_value("3")
+    page_for(tmp_path, scored("ada b", proof=replace(WAITING, version="w2")))
+    page.reload()
+    expect(page.locator("#choices")).to_contain_text("3 out of 4. Nearly.")
+    assert saved(page) == {}
+    page.focus("#mark")
+    page.keyboard.type("=")
+    assert saved(page) == {("ada b", "a-proof"): ("3", "Nearly.")}

@@ -2,14 +2,11 @@
 
 from pathlib import Path
 
-from lecturelib.course.grading.files import replacing
 from lecturelib.course.grading.intake.lateness import Penalty
 from lecturelib.course.grading.outputs.gradebook import Entry
-from lecturelib.course.grading.outputs.markup import TEMPLATES, Markdown, mathml
-from lecturelib.course.grading.scoring.score import Result
-from lecturelib.course.sets.problem_set import ProblemSet
-
-_MARKDOWN = Markdown(mathml)
+from lecturelib.course.grading.outputs.markup import macros_of, write_page
+from lecturelib.course.grading.scoring.score import Result, Score
+from lecturelib.course.sets.problem_set import Exercise, ProblemSet
 
 
 def write_feedback(
@@ -20,14 +17,14 @@ def write_feedback(
     penalty: Penalty,
     solutions: bool,
 ) -> None:
-    """Write the page for an entry, whose questions and answers are in `work`."""
-    page = TEMPLATES.get_template("feedback.html").render(
-        entry=entry,
-        work=work,
-        problems=problems,
-        penalty=penalty,
-        solutions=solutions,
-        markdown=_MARKDOWN,
-    )
-    with replacing(path) as stream:
-        stream.write(page)
+    """Write the page for an entry, whose questions, answers and solutions are in `work`."""
+    shown = {"entry": entry, "work": work, "penalty": penalty, "solutions": solutions}
+    shown |= {"macros": macros_of(work), "has_cause": has_cause}
+    write_page(path, "feedback.html", problems=problems, **shown)
+
+
+def has_cause(score: Score, exercise: Exercise) -> bool:
+    """Whether the machine found a reason for losing points, so that no comment is needed."""
+    found = score.remark or score.given or score.misconception or (exercise.code and score.text)
+    is_wrong = bool(found) or score.verdict in ("wrong", "not attempted")
+    return score.blank or (is_wrong and not exercise.written)

@@ -8,6 +8,7 @@ import base64
 import contextlib
 import hashlib
 import io
+import re
 import secrets
 import shutil
 from collections.abc import Iterable
@@ -17,15 +18,12 @@ from typing import Any
 from markupsafe import Markup
 
 from lecturelib.authoring.mathjax import mathjax_script
-from lecturelib.course.grading.files import copy, replacing
+from lecturelib.course.grading.files import copy
 from lecturelib.course.grading.intake.submissions import File
+from lecturelib.course.grading.outputs import markup
+from lecturelib.course.grading.outputs.feedback import has_cause
 from lecturelib.course.grading.outputs.gradebook import Entry
-from lecturelib.course.grading.outputs.markup import (
-    ANSWER_CHARACTERS,
-    TEMPLATES,
-    Markdown,
-)
-from lecturelib.course.grading.scoring.notebook import data_url, digest
+from lecturelib.course.grading.scoring.notebook import Answer, data_url, digest
 from lecturelib.course.grading.scoring.score import Result
 from lecturelib.course.sets.markup import tex
 from lecturelib.course.sets.problem_set import Exercise, ProblemSet
@@ -33,8 +31,9 @@ from lecturelib.course.sets.problem_set import Exercise, ProblemSet
 FOLDER = "marking_files"
 _PICTURES = ".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".avif"
 _DOCUMENTS = ".pdf", ".docx", ".odt", ".xlsx", ".pptx", ".heic", ".tif", ".tiff", ".zip"
+_FIELDS = "version", "seen", "merged", "points", "verdict", "comment", "blank"
 _SVG_BYTES = 2**20
-_MARKDOWN = Markdown(tex)
+_MARKDOWN = markup.Markdown(tex)
 
 
 class MarkingPage:
@@ -44,6 +43,7 @@ class MarkingPage:
         self._out, self._exercises = out, exercises
         self._texts: dict[str, int] = {}
         self._copies = {"mathjax.js"}
+        self._cause: Any = vars(markup.TEMPLATES.get_template("cause.html").module)["cause"]
 
     def write(self, problems: ProblemSet, works: Iterable[tuple[Entry, Result]]) -> None:
         """Write the page, taking one piece of work into memory at a time."""
@@ -55,15 +55,15 @@ class MarkingPage:
             | {"notes": _MARKDOWN.text(f"{e.notes}\n\n{problems.notes}")}
             for e in self._exercises
         ]
-        page = TEMPLATES.get_template("marking.html").generate(
+        markup.write_page(
+            self._out / "marking.html",
+            "marking.html",
             problems=problems,
             exercises=exercises,
             works=(self._work(e, work) for e, work in works if e.files and e.result.scores),
             texts=self._texts,  # complete once the works have been written
             nonce=secrets.token_hex(16),
         )
-        with replacing(self._out / "marking.html") as stream:
-            stream.writelines(page)
         for old in (self._out / FOLDER).iterdir():
             if old.name not in self._copies and len(old.stem) == 64:
                 old.unlink()
@@ -79,37 +79,31 @@ class MarkingPage:
             found[0]["linked"] = True
             return str(found[0]["picture"])
 
-        answers = {}
-        for exercise in self._exercises:
-            answers[exercise.name] = shown = self._mark(entry, exercise)
-            answer = work.answers.get(exercise.name)
-            question = answer.question if answer else exercise.text
-            solution = answer.solution if answer else exercise.solution
-            shown["question"], shown["solution"] = self._text(question), self._text(solution)
-            shown["html"] = _MARKDOWN.cells(answer.cells if answer else (), self._embed, linked)
+        macros, answers = markup.macros_of(work), {}
+        elsewhere = _MARKDOWN.cells(work.elsewhere, macros, self._embed, linked)
+        for e in self._exercises:
+            score = entry.result.scores[e.name]
+            answer = work.answers.get(e.name) or Answer(e.text, e.solution, ())
+            answers[e.name] = {field: getattr(score, field) for field in _FIELDS} | {
+                "same": score.same if e.written else "",
+                "cause": self._cause(score, _MARKDOWN),
+                "explained": has_cause(score, e),
+                "witnesses": [(w.source, w.points) for w in score.witnesses],
+                "question": self._text(answer.question),
+                "solution": self._text(answer.solution),
+                "html": _MARKDOWN.cells(answer.cells, macros, self._embed, linked),
+            }
+        names = [*entry.names, entry.authors, work.identifier, *(f["name"] for f in files)]
+        names += [name for student in entry.students for name in student.ids]
         return {
             "label": entry.label,
             "authors": entry.authors,
+            "names": sorted(set(names) - {""}),
+            "words": re.findall(r"[^\W\d_]{2,}", entry.authors),
             "alias": digest("", entry.label)[:4].upper(),
-            "elsewhere": _MARKDOWN.cells(work.elsewhere, self._embed, linked),
+            "elsewhere": elsewhere,
             "files": files,
             "answers": answers,
-        }
-
-    def _mark(self, entry: Entry, exercise: Exercise) -> dict[str, Any]:
-        """How an answer stands in the record."""
-        score = entry.result.scores[exercise.name]
-        return {
-            "version": score.version,
-            "seen": score.seen,
-            "merged": score.merged,
-            "points": score.points,
-            "verdict": score.verdict,
-            "comment": score.comment,
-            "remark": score.remark,
-            "report": score.text,
-            "blank": score.blank,
-            "same": score.same if exercise.written else "",
         }
 
     def _text(self, markdown: str) -> int:
@@ -140,7 +134,7 @@ class MarkingPage:
             shown["picture"] = data_url("image/svg+xml", start)
         elif kind in (".html", ".htm"):  # as Moodle and Canvas deliver text typed into them
             shown["text"] = Markup(
-                start[:ANSWER_CHARACTERS].decode(errors="replace")
+                start[: markup.ANSWER_CHARACTERS].decode(errors="replace")
             ).striptags()
         return shown
 

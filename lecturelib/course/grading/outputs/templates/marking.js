@@ -5,19 +5,18 @@ const set = JSON.parse($("set").textContent);
 const works = [...document.querySelectorAll("script.work")].map((s) => JSON.parse(s.textContent));
 const LETTERS = "abcdefghijklmnopqrstuvwxyz";
 
+const PREFIX = `lecturelib ${set.name} `;
 const unstored = new Map();
 function recall(key) {
-  key = `lecturelib ${set.name} ${key}`;
   try {
-    return unstored.get(key) ?? JSON.parse(localStorage.getItem(key));
+    return unstored.get(key) ?? JSON.parse(localStorage.getItem(PREFIX + key));
   } catch {
     return null;
   }
 }
 function remember(key, value) {
-  key = `lecturelib ${set.name} ${key}`;
   try {
-    localStorage.setItem(key, JSON.stringify(value));
+    localStorage.setItem(PREFIX + key, JSON.stringify(value));
     unstored.delete(key);
   } catch {
     unstored.set(key, value);
@@ -27,6 +26,11 @@ function remember(key, value) {
 
 function element(tag, text = "", properties = {}) {
   return Object.assign(document.createElement(tag), { textContent: text }, properties);
+}
+function keyButton(key, text, onclick) {
+  const button = element("button", ` ${text}`, { tabIndex: -1, title: text, onclick });
+  if (key) button.prepend(element("kbd", key));
+  return button;
 }
 // Only for HTML that the grader made, in which students' text is escaped.
 const rendered = (html) => element("div", "", { className: "answer", innerHTML: html });
@@ -49,6 +53,17 @@ for (const exercise of set.exercises) {
 }
 const everything = set.exercises.flatMap((exercise) => exercise.groups);
 
+// What was typed for another version of an answer is offered again, and never applied unasked.
+const earlier = new Map();
+try {
+  const present = new Set(everything.flat().map((answer) => PREFIX + answer.key));
+  for (const key of Object.keys(localStorage).filter((k) => k.startsWith(PREFIX) && !present.has(k))) {
+    const [name, worth, , ...label] = key.slice(PREFIX.length).split(" ");
+    const [edit, whose] = [recall(key.slice(PREFIX.length)), `${name} ${label.join(" ")}`];
+    if (edit?.saved > (earlier.get(whose)?.saved ?? "")) earlier.set(whose, { ...edit, worth });
+  }
+} catch {} // `remember` says that there is no storage
+
 function unmerged(answer) {
   const edit = recall(answer.key);
   return edit && !answer.merged.some((saved) => saved === edit.saved) ? edit : null;
@@ -57,25 +72,46 @@ function entryOf(answer) {
   const mark = answer.verdict === "marked" ? String(answer.points) : "";
   return unmerged(answer) ?? { mark, comment: answer.comment ?? "" };
 }
-function isValid(mark, exercise) {
-  const points = mark.trim().replace(",", ".");
-  return points === "" || (/^(\d+\.?\d*|\.\d+)$/.test(points) && +points <= exercise.points);
+const decimal = (mark) => mark.trim().replace(",", ".");
+const isAutomatic = (answer) => answer.points !== null && answer.verdict !== "marked";
+function faultOf(mark, { points }) {
+  if (!/^(\d+\.?\d*|\.\d+)?$/.test(decimal(mark))) return `A mark is a number from 0 to ${points}. Words go in the comment.`;
+  return +decimal(mark) > points ? `${mark} is more than the maximum, which is ${points}.` : "";
 }
 function isWaiting(group) {
   return group.some((answer) => {
     const { mark } = entryOf(answer);
-    const automatic = answer.points !== null && answer.verdict !== "marked";
-    return mark.trim() ? !isValid(mark, answer.exercise) : !automatic;
+    return mark.trim() ? faultOf(mark, answer.exercise) : !isAutomatic(answer);
   });
 }
+function lacksReason([answer]) {
+  const { mark = "", comment = "" } = unmerged(answer) ?? {};
+  return mark.trim() && +decimal(mark) < answer.exercise.points && !comment.trim() && !answer.explained;
+}
 
-let group;
+let group, previous;
 let comments = [];
+let choices = [];
 
 function nameOf(answers, most) {
   const names = answers.map(({ work }) => ($("hide").checked ? `Student ${work.alias}` : work.authors));
   const more = names.length > most ? ` and ${names.length - most} more` : "";
   return names.slice(0, most).join("; ") + more;
+}
+
+// One word of a name must match in case too, so that a student called Max does not hide `max`.
+function hideNames(root, { names, words }) {
+  if (!$("hide").checked) return;
+  const literal = (name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const quoted = (name) => (/^(.|\d{1,4})$/.test(name) ? `(?<=[“"'])` : "") + literal(name);
+  const any = (list) => `(?<![\\p{L}\\p{N}])(${list.sort((a, b) => b.length - a.length).map(quoted).join("|") || "(?!)"})(?![\\p{L}\\p{N}])`;
+  const patterns = [/(?<=STUDENT_ID *= *)[^\s=].*/g, RegExp(any(names), "giu"), RegExp(any(words), "gu")];
+  for (const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
+    const node = walker.currentNode;
+    if (node.parentElement.closest(".answer, li pre") && !node.parentElement.closest(".math")) {
+      node.data = patterns.reduce((text, pattern) => text.replace(pattern, "[hidden]"), node.data);
+    }
+  }
 }
 
 function showProgress() {
@@ -94,7 +130,10 @@ function showProgress() {
   const unsaved = edits.filter((edit) => edit.saved > (recall("saved") ?? "")).length;
   const next = "Saved. The file goes in the folder “returned”, for the next run of grade.";
   $("progress").textContent = unsaved ? `${unsaved} not saved to a file yet` : edits.length ? next : "";
-  $("mark").ariaInvalid = !isValid($("mark").value, exercise);
+  const fault = reusing() ? "" : faultOf($("mark").value, exercise);
+  const automatic = isAutomatic(group[0]) ? `. Scored automatically: ${group[0].points}` : "";
+  $("mark").ariaInvalid = Boolean(fault);
+  $("worth").textContent = fault || (reusing() ? `Enter adds “${reusing()[0]}”` : `out of ${exercise.points}${automatic}`);
 }
 
 function showComments() {
@@ -107,19 +146,30 @@ function showComments() {
   const order = new Set([...(recall(`comments ${exercise.name}`) ?? []), ...used.keys()]);
   comments = [...order].filter((text) => used.has(text)).map((text) => [text, used.get(text)]);
   remember(`comments ${exercise.name}`, comments.map(([text]) => text));
-  $("reuse").replaceChildren(
-    ...comments.map(([text, mark], n) => {
-      const button = element("button", ` ${mark && `(${mark}) `}${text}`, { tabIndex: -1, title: text });
-      if (LETTERS[n]) button.prepend(element("kbd", LETTERS[n]));
-      button.onclick = () => reuse(n);
-      return button;
-    }),
-  );
+  const buttons = comments.map(([text, mark], n) => keyButton(LETTERS[n], `${mark && `(${mark}) `}${text}`, () => reuse([text, mark])));
+  $("reuse").replaceChildren(...buttons);
+}
+
+// No word or number starts with one of these keys, so typing one settles nothing.
+function showChoices() {
+  const [answer, spare] = [group[0], [..."=!?%"]];
+  const { exercise, witnesses, work } = answer;
+  const marks = [exercise.points, 0, ...witnesses.map(([, points]) => points ?? 0)];
+  choices = [...new Set(exercise.written || isAutomatic(answer) ? [] : marks)].map((mark, n) => {
+    const sources = witnesses.filter(([, points]) => points === mark).map(([source]) => source).join(", ");
+    return { key: "*/"[n] ?? spare.shift(), mark, text: `Give ${mark}${sources && ` (${sources})`}` };
+  });
+  const old = answer.points === null && earlier.get(`${exercise.name} ${work.label}`);
+  if (old?.mark || old?.comment) {
+    const text = `You typed this for an earlier version: ${old.mark || "no mark"} out of ${old.worth}. ${old.comment}`;
+    choices.push({ ...old, key: spare.shift(), text, mark: +old.worth === exercise.points ? old.mark : "" });
+  }
+  $("choices").replaceChildren(...choices.map((choice) => keyButton(choice.key, choice.text, () => settle(choice))));
 }
 
 function fileItem(file, n) {
   const name = $("hide").checked ? `File ${n + 1} (${file.kind})` : file.name;
-  const item = element("li", file.error ? `${name} cannot be read: ${file.error}` : "");
+  const item = element("li", file.error ? `${name} cannot be read. ${$("hide").checked ? "" : file.error}` : "");
   if (file.address) item.append(element("a", name, { href: file.address, target: "_blank" }));
   if (file.graded) item.append(" is the notebook, as plain text");
   if (file.text) item.append(element("pre", file.text));
@@ -138,9 +188,7 @@ function showWork() {
   if (answer.seen && !group.at(-1).seen) note("Some came later. Enter gives them this mark too.");
   const files = work.files.filter((file) => !file.graded);
   if (answer.blank) note("Blank: there is no answer, no text elsewhere and no other file.");
-  else if (answer.remark) note(answer.remark);
-  if (answer.report) parts.push(element("pre", answer.report));
-  parts.push(rendered(answer.html));
+  parts.push(rendered(answer.cause), rendered(answer.html));
   if (work.elsewhere) parts.push(element("h2", "Elsewhere in the notebook"), rendered(work.elsewhere));
   if (files.length) parts.push(element("h2", "Files"), element("ul"));
   if (files.length) parts.at(-1).append(...files.map(fileItem));
@@ -154,11 +202,13 @@ function showWork() {
     const notebook = element("ul");
     notebook.append(...work.files.filter((file) => file.graded).map(fileItem));
     rest.append(notebook);
-    typeset(rest, work.elsewhere);
+    hideNames(rest, work);
+    typeset(rest);
   }, { once: true });
   $("work").replaceChildren(...parts, rest);
   $("work").scrollTop = 0;
-  typeset($("work"), work.elsewhere + others.map((other) => other.html).join(""));
+  hideNames($("work"), work);
+  typeset($("work"));
 }
 
 function showSolution(force) {
@@ -175,21 +225,18 @@ function showSolution(force) {
 }
 
 function showEntry() {
-  const answer = group.find(unmerged) ?? group[0];
-  const automatic = answer.points !== null && answer.verdict !== "marked";
-  ({ mark: $("mark").value, comment: $("comment").value } = entryOf(answer));
-  $("worth").textContent =
-    `out of ${answer.exercise.points}` + (automatic ? `. Scored automatically: ${answer.points}` : "");
+  ({ mark: $("mark").value, comment: $("comment").value } = entryOf(group.find(unmerged) ?? group[0]));
   showProgress();
 }
 
 function show(next) {
   if (!next) return;
-  group = next;
+  if (next !== group) [previous, group] = [group, next];
   remember("place", group[0].key);
   showWork();
   showSolution();
   showComments();
+  showChoices();
   showEntry();
   $("mark").focus();
   $("mark").select();
@@ -201,33 +248,34 @@ function keep() {
   clock = Math.max(Date.now(), clock + 1);
   // The letter keeps a spreadsheet from rounding the time.
   const edit = { mark: $("mark").value, comment: $("comment").value, saved: `t${clock}` };
-  for (const answer of group) {
-    remember(answer.key, { ...edit, replaces: answer.seen });
-  }
+  for (const answer of group) remember(answer.key, { ...edit, replaces: answer.seen });
   showProgress();
 }
 
-function reuse(n) {
-  if (!comments[n]) return;
-  const [text, mark] = comments[n];
+// The comment whose letter is in the mark box, alone or after a mark.
+const reusing = () => comments[LETTERS.indexOf($("mark").value.match(/^[\d.,]*([a-z])$/)?.[1])];
+function reuse([text, mark]) {
   if (!$("comment").value.includes(text)) $("comment").value = `${$("comment").value} ${text}`.trim();
-  $("mark").value ||= mark;
+  $("mark").value = $("mark").value.replace(/^([\d.,]*)[a-z]$/, "$1") || mark;
   keep();
   $("mark").focus();
   $("mark").select();
 }
 
-function nextWaiting(groups) {
-  return [...groups.slice(groups.indexOf(group) + 1), ...groups].find(isWaiting);
+const following = (groups, test = isWaiting) => [...groups.slice(groups.indexOf(group) + 1), ...groups].find(test);
+
+// A finished exercise ends at the button, so that no typed mark runs on into the next one.
+function advance(groups = group[0].exercise.groups) {
+  if (faultOf($("mark").value, group[0].exercise)) return $("mark").select();
+  if ($("mark").value.trim() && isWaiting(group)) keep(); // a twin has joined the group
+  if (following(groups)) show(following(groups));
+  else $("save").focus();
 }
 
-function advance() {
-  if (!isValid($("mark").value, group[0].exercise)) return $("mark").select();
-  if ($("mark").value.trim() && isWaiting(group)) keep(); // a twin has joined the group
-  // A finished exercise ends at the button, so that no mark runs on into the next one.
-  const next = nextWaiting(group[0].exercise.groups);
-  if (next) show(next);
-  else $("save").focus();
+function settle({ mark, comment = $("comment").value }) {
+  [$("mark").value, $("comment").value] = [mark, comment];
+  keep();
+  if (mark !== "") advance(group[0].exercise.written ? undefined : everything.filter(([a]) => !a.exercise.written));
 }
 
 function save() {
@@ -236,31 +284,33 @@ function save() {
     $("alert").textContent = "Type your name beside “Marker”, then save.";
     return $("marker").focus();
   }
-  const wrong = everything.find((g) => g.some((a) => !isValid(entryOf(a).mark, a.exercise)));
+  const wrong = everything.find((g) => g.some((a) => faultOf(entryOf(a).mark, a.exercise)));
   if (wrong) {
-    $("alert").textContent = `This mark is not a number from 0 to ${wrong[0].exercise.points}. Correct it, then save.`;
+    $("alert").textContent = "Nothing was saved. Correct this mark, then save.";
     return show(wrong);
   }
   const rows = [["exercise", "student", "version", "out of", "mark", "comment", "marker", "saved", "replaces"]];
   for (const { key, exercise, work, version } of everything.flat()) {
     const edit = recall(key);
     if (!edit) continue;
-    const mark = edit.mark.trim().replace(",", ".");
     // A comment that is a bare number would be taken for a mark in the wrong column.
     const comment = edit.comment.trim().replace(/^[\d.,]+$/, "($&)");
-    rows.push([exercise.name, work.label, version, exercise.points, mark, comment, marker, edit.saved, edit.replaces]);
+    rows.push([exercise.name, work.label, version, exercise.points, decimal(edit.mark), comment, marker, edit.saved, edit.replaces]);
   }
   // The apostrophe keeps a spreadsheet from running text as a formula.
   const cell = (value) => `"${String(value).replace(/^\s*[=+\-@]./s, "'$&").replaceAll('"', '""')}"`;
-  const text = "\ufeff" + rows.map((row) => row.map(cell).join(",") + "\r\n").join("");
-  const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
+  const csv = "\ufeff" + rows.map((row) => row.map(cell).join(",") + "\r\n").join("");
+  const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
   const time = new Date().toISOString().slice(0, 19).replace(/\D/g, "");
   element("a", "", { href, download: `marks-${set.name}-${marker}-${time}.csv` }).click();
   remember("saved", `t${Math.max(Date.now(), clock)}`);
   savedAt = clock;
-  $("alert").textContent = "";
+  const bare = everything.filter(lacksReason).length;
+  const text = `Saved. Marks that take points off with no comment, so that the student gets no reason: ${bare}. `;
+  const onclick = () => (show(following(everything, lacksReason)), $("comment").focus());
+  $("alert").replaceChildren(...(bare ? [text, element("button", "Show the next one", { onclick })] : []));
   showProgress();
-  if (!nextWaiting(group[0].exercise.groups)) show(nextWaiting(everything));
+  if (!following(group[0].exercise.groups)) show(following(everything));
 }
 
 function start() {
@@ -283,14 +333,19 @@ function start() {
     const { key, target } = event;
     const inMark = target === $("mark") && !(event.ctrlKey || event.metaKey || event.altKey);
     const step = { ArrowUp: -1, ArrowDown: 1 }[key];
+    // Text that is being typed, such as "1/2", holds no command.
+    const isFresh = target === $("mark") && target.selectionEnd - target.selectionStart === target.value.length;
+    const choice = isFresh && !event.ctrlKey && !event.metaKey && choices.find((each) => each.key === key);
+    if (key === "Enter" && inMark && reusing()) reuse(reusing());
     if (key === "Enter" && !event.shiftKey && !event.isComposing) advance();
+    else if (choice) event.repeat || settle(choice);
     else if (inMark && step) show(everything[everything.indexOf(group) + step]);
     else if (inMark && key === " ") $("comment").focus();
-    else if (inMark && /^[a-z]$/.test(key)) reuse(LETTERS.indexOf(key));
     else return;
     event.preventDefault();
   };
   addEventListener("keydown", (event) => {
+    if (event.key === "Escape") show(previous);
     if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     save();
