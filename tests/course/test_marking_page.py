@@ -279,14 +279,16 @@ def test_hidden_names_are_hidden_wherever_the_work_has_them(tmp_path, visit, ide
     assert not [n for n in ("Max", "MAX", "Noël", "x99", f"“{identifier}") if n in text]
 
 
-def test_what_was_typed_outlives_the_page_and_is_offered_for_another_version(tmp_path, visit):
+@pytest.mark.parametrize("later", [WAITING, Score(0, "wrong")])
+def test_what_was_typed_outlives_the_page_and_is_offered_again(tmp_path, visit, later):
     page = visit(page_for(tmp_path, scored("ada b", proof=WAITING)))
     page.keyboard.type("3 Nearly.")
     page_for(tmp_path, scored("ada b", proof=WAITING), scored("late"))
     page.reload()
     expect(page.locator("#mark")).to_have_value("3")
-    page_for(tmp_path, scored("ada b", proof=replace(WAITING, version="w2")))
+    page_for(tmp_path, scored("ada b", proof=replace(later, version="w2")))
     page.reload()
+    page.select_option("#exercise", index=1)
     expect(page.locator("#choices")).to_contain_text("3 out of 4. Nearly.")
     assert saved(page) == {}
     page.focus("#mark")

@@ -159,7 +159,7 @@ function showChoices() {
     const sources = witnesses.filter(([, points]) => points === mark).map(([source]) => source).join(", ");
     return { key: "*/"[n] ?? spare.shift(), mark, text: `Give ${mark}${sources && ` (${sources})`}` };
   });
-  const old = answer.points === null && earlier.get(`${exercise.name} ${work.label}`);
+  const old = answer.verdict !== "marked" && earlier.get(`${exercise.name} ${work.label}`);
   if (old?.mark || old?.comment) {
     const text = `You typed this for an earlier version: ${old.mark || "no mark"} out of ${old.worth}. ${old.comment}`;
     choices.push({ ...old, key: spare.shift(), text, mark: +old.worth === exercise.points ? old.mark : "" });
