@@ -35,7 +35,7 @@ from lecturelib.course.grading.outputs.gradebook import (
 )
 from lecturelib.course.grading.outputs.marking_page import MarkingPage
 from lecturelib.course.grading.outputs.report import write_report
-from lecturelib.course.grading.outputs.uploads import write_uploads
+from lecturelib.course.grading.outputs.uploads import plan_uploads
 from lecturelib.course.grading.returned import answer_key, merge, read_returned
 from lecturelib.course.grading.scoring.identifiers import check_identifiers
 from lecturelib.course.grading.scoring.notebook import Unusable
@@ -264,4 +264,6 @@ def _write_tables(
     groups = identical(report.entries, problems)
     write_table(out / "identical.csv", [("exercise", "how many", "submissions"), *groups])
     report.identical = len(groups)
-    report.warnings += write_uploads(out, report.entries, problems, roster)
+    plan = plan_uploads(report.entries, problems, roster, [roster] if roster else [])
+    plan.write(out)
+    report.warnings += plan.warnings

@@ -5,10 +5,24 @@ import re
 from dataclasses import dataclass
 
 from lecturelib.course.errors import CourseError
-from lecturelib.course.grading.intake.table import number
+from lecturelib.course.grading.intake.table import letters, number
 
 # Moodle's units in English and French, by their first letter.
 _DAYS = {"y": 365, "a": 365, "d": 1, "j": 1, "h": 1 / 24, "m": 1 / 1440, "s": 1 / 86400}
+_MONTHS = "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre"
+
+
+def readable_date(date: str) -> str:
+    """A date of Moodle's worksheet in a form that its importer reads: English or ISO.
+
+    >>> readable_date("jeudi 5 août 2027, 09:00")
+    '2027-08-05 09:00'
+    """
+    found = re.search(r"(\d+) (\w+) (\d{4})\D+(\d+)\D+(\d\d)$", date)
+    if not found or letters(found[2]) not in _MONTHS.split():
+        return date
+    month = _MONTHS.split().index(letters(found[2])) + 1
+    return f"{found[3]}-{month:02}-{found[1]:0>2} {found[4]}:{found[5]}"
 
 
 def is_final(status: str) -> bool:

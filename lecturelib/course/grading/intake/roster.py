@@ -94,6 +94,21 @@ class Roster:
         found = self.table.columns(*WORKSHEET[role]) if self.lms == "moodle" else []
         return found[0] if found else None
 
+    def cell(self, student: Student, role: str) -> str:
+        """A student's text in such a column, if the roster has it."""
+        return "" if (column := self.column(role)) is None else student.row[column]
+
+    def assignment(self, title: str) -> tuple[int, float]:
+        """The column of a set's grades in Moodle or Canvas, and their maximum. 0 is unknown."""
+        if column := self.column("grade"):
+            return column, number(self.cell(self.students[0], "maximum")) or 0
+        titles = [letters(re.sub(r"\(\d+\)$", "", heading)) for heading in self.table.header]
+        if titles.count(letters(title)) != 1:
+            return 0, 0
+        column, rows = titles.index(letters(title)), self.table.rows.values()
+        possible = "".join(row[column] for row in rows if letters(row[0]) == "pointspossible")
+        return column, number(possible) or 0
+
     def called(self, text: str) -> Owners:
         """The students whose identifier or whole name is exactly this text."""
         found = self._handles.get(plain_id(text), ()) + self._names.get(letters(text), ())
@@ -280,12 +295,8 @@ def read_roster(path: Path) -> Roster:
 
 
 def _check_worksheet(roster: Roster) -> None:
-    maximum = roster.column("maximum")
-    if (
-        None in (roster.column("grade"), roster.column("modified"))
-        or maximum is None
-        or not all(number(student.row[maximum]) for student in roster.students)
-    ):
+    maxima = [number(roster.cell(student, "maximum")) for student in roster.students]
+    if None in (roster.column("grade"), roster.column("modified")) or not all(maxima):
         raise CourseError(
             f"{roster.table.path} needs Moodle's columns Grade, Last modified (grade) and "
             "Maximum Grade, in English or French, with a number as the maximum. Grade the "
