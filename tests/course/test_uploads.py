@@ -393,6 +393,23 @@ def test_an_assignment_that_canvas_lacks_is_made_with_the_sets_points(canvas):
     assert "no one assignment called" in canvas.warnings
 
 
+def test_an_export_without_points_is_not_scaled_in_silence(canvas):
+    canvas.download(canvas.site.export().replace("20,00", ""))
+    assert canvas.grade().sent["11"]["grade"] == 9 and "nothing is scaled" in canvas.warnings
+
+
+def test_a_correction_is_seen_whatever_the_order_of_the_columns(anywhere):
+    anywhere.site.edit(12, grade=8)
+    text = anywhere.site.export()
+    rows = list(csv.reader(io.StringIO(text), delimiter=";" if ";" in text else ","))
+    for n in range(len(rows[0])):
+        anywhere.history = []
+        anywhere.download(as_csv(row[n:] + row[:n] for row in rows))
+        grades = {who: offer["grade"] for who, offer in anywhere.grade().sent.items()}
+        assert grades == {"11": 20, "13": 16.66667}
+        assert anywhere.roster.students[0].label in ("Participant 11", "11")
+
+
 STEPS = st.tuples(
     st.sampled_from(["download", "mark", "grade", "upload", "correct", "comment"]),
     st.sampled_from([11, 12]),

@@ -18,7 +18,7 @@ def readable_date(date: str) -> str:
     >>> readable_date("jeudi 5 août 2027, 09:00")
     '2027-08-05 09:00'
     """
-    found = re.search(r"(\d+) (\w+) (\d{4})\D+(\d+)\D+(\d\d)$", date)
+    found = re.search(r"(\d+)\s(\w+)\s(\d{4})\D+(\d+)\D+(\d\d)$", date)
     if not found or letters(found[2]) not in _MONTHS.split():
         return date
     month = _MONTHS.split().index(letters(found[2])) + 1

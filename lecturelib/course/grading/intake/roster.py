@@ -98,15 +98,15 @@ class Roster:
         """A student's text in such a column, if the roster has it."""
         return "" if (column := self.column(role)) is None else student.row[column]
 
-    def assignment(self, title: str) -> tuple[int, float]:
-        """The column of a set's grades in Moodle or Canvas, and their maximum. 0 is unknown."""
-        if column := self.column("grade"):
+    def assignment(self, title: str) -> tuple[int | None, float]:
+        """The column of a set's grades in Moodle or Canvas, and their maximum or else 0."""
+        if (column := self.column("grade")) is not None:
             return column, number(self.cell(self.students[0], "maximum")) or 0
         titles = [letters(re.sub(r"\(\d+\)$", "", heading)) for heading in self.table.header]
         if titles.count(letters(title)) != 1:
-            return 0, 0
+            return None, 0
         column, rows = titles.index(letters(title)), self.table.rows.values()
-        possible = "".join(row[column] for row in rows if letters(row[0]) == "pointspossible")
+        possible = "".join(row[column] for row in rows if "Points Possible" in row)
         return column, number(possible) or 0
 
     def called(self, text: str) -> Owners:
@@ -271,7 +271,7 @@ def read_roster(path: Path) -> Roster:
     students = []
     seen: dict[tuple[str, ...], int] = {}
     for line, row in rows.items():
-        own = tuple(row[i] for i in ids if row[i])
+        own = tuple(row[i] for i in sorted(ids, key=lambda i: i != column) if row[i])
         name = " ".join(row[i] for i in names if row[i])
         if damaged := [i for i in own if re.fullmatch(r"\d[.,]\d+E\+\d+", i, re.I)]:
             raise CourseError(

@@ -104,12 +104,13 @@ def plan_uploads(
     if roster is None or not roster.lms:
         return plan
     held, offered = _replay(history, roster.lms, problems.title)
-    column, maximum = roster.assignment(problems.title)
+    _, maximum = roster.assignment(problems.title)
+    has_comments = roster.column("comments") is not None
     system, by_team = roster.lms.title(), any(student.team for student in roster.students)
     for entry in entries:
         if not entry.students or (total := entry.total(problems)) is None:
             continue
-        comment = _summary(entry, problems) if roster.column("comments") else ""
+        comment = _summary(entry, problems) if has_comments else ""
         grade = round(total * maximum / (problems.points or 1), 5) if maximum else total
         agreed = []
         for student in entry.students:
@@ -118,7 +119,7 @@ def plan_uploads(
             if not is_there and (obstacle := _obstacle(there, student, roster)):
                 plan.warnings.append(
                     f"{student.name} ({student.label}) is left out of the uploads: {obstacle} "
-                    f"in {system}. To give {grade:g}, type that there"
+                    f"in {system}. To give {grade:g}, enter it there by hand"
                 )
                 continue
             agreed.append(student)
@@ -129,7 +130,7 @@ def plan_uploads(
     if roster.lms == "moodle":
         _moodle(plan, roster, held)
     else:
-        _canvas(plan, roster, problems, column, offered)
+        _canvas(plan, roster, problems, offered)
     return plan
 
 
@@ -164,8 +165,9 @@ def _replay(
             seen.append(event.students)
             offered = set()
             column, maximum = event.assignment(title)
-            for s in event.students if column else ():
-                held[s.lms_id].see(s.row[column], event.cell(s, "comments"), maximum)
+            if column is not None:
+                for s in event.students:
+                    held[s.lms_id].see(s.row[column], event.cell(s, "comments"), maximum)
     return held, offered
 
 
@@ -182,23 +184,23 @@ def _obstacle(there: _Held, student: Student, roster: Roster) -> str:
     return "the work is excused" if there.grade == "EX" else f"a teacher gave {there.grade}"
 
 
-def _canvas(
-    plan: Plan, roster: Roster, problems: ProblemSet, column: int, offered: set[str]
-) -> None:
+def _canvas(plan: Plan, roster: Roster, problems: ProblemSet, offered: set[str]) -> None:
     """The totals alone: Canvas would make an assignment of every other column."""
     table, title = roster.table, problems.title
     kept = [i for i in roster.identity if i <= table.columns("section")[0]]
     kept = [i for i in kept if i not in table.columns("group", "team")]
-    plan.rows.append(
-        [*(table.header[i] for i in kept), table.header[column] if column else title]
-    )
-    if not column:  # in an existing assignment, this row would replace the teacher's points
+    column, maximum = roster.assignment(title)
+    heading = title if column is None else table.header[column]
+    plan.rows.append([*(table.header[i] for i in kept), heading])
+    if column is None:  # in an existing assignment, this row would replace the teacher's points
         plan.rows.append(["Points Possible", *[""] * (len(kept) - 1), problems.points])
         plan.warnings.append(
             f"the roster has no one assignment called “{title}”, so import upload.csv only "
             "as a new one. To use an existing one, give its column that name in the roster, "
             "keep the number in brackets, and run this again"
         )
+    elif not maximum:
+        plan.warnings.append(f"the roster has no points for “{title}”, so nothing is scaled")
     for s in roster.students:
         if offer := plan.sent.get(s.lms_id):
             plan.rows.append([*(s.row[i] for i in kept), offer["grade"]])
@@ -211,16 +213,16 @@ def _canvas(
 
 
 def _moodle(plan: Plan, roster: Roster, held: dict[str, _Held]) -> None:
-    roles = [role for role in ("modified", "grade", "comments") if roster.column(role)]
-    columns = [*roster.identity, *(roster.column(role) or 0 for role in roles)]
-    plan.rows.append([roster.table.header[i] for i in columns])
+    columns = [*roster.identity, *map(roster.column, ("modified", "grade", "comments"))]
+    header = [roster.table.header[i] for i in columns if i is not None]
+    plan.rows.append([*header])
     for s in roster.students:
         if offer := plan.sent.get(s.lms_id):
             # PHP takes \" for a quote that does not end the cell. Escaped HTML has none.
             who = [s.row[i].replace("\\", "") for i in roster.identity]
             date, comment = roster.cell(s, "modified"), held[s.lms_id].beside(offer["comment"])
             plan.rows.append(
-                [*who, readable_date(date), offer["grade"], comment][: len(columns)]
+                [*who, readable_date(date), offer["grade"], comment][: len(header)]
             )
     if zeros := sum(offer["grade"] == 0 for offer in plan.sent.values()):
         plan.warnings.append(
