@@ -26,6 +26,7 @@ from lecturelib.course.sets.catalogue import book_sets, select
 from lecturelib.course.sets.folders import name_of
 from lecturelib.course.sets.handout import source_version, student_version
 from lecturelib.course.sets.key import answer_key
+from lecturelib.course.sets.leaks import refuse_leaks
 from lecturelib.course.sets.parsing import read
 from lecturelib.course.sets.problem_set import cell_id
 from tests.site.books import NOTEBOOKS
@@ -210,6 +211,27 @@ def test_hard_coding_the_visible_cases_fails(stem):
         assert cases.try_out(lookup).status == "wrong", name
 
 
+@pytest.mark.parametrize(
+    ("stem", "name", "right", "wrong"),
+    [
+        ("12-learnability", "survival_chance", "p > eps", "p >= eps"),
+        ("17-interpolation", "least_mean_excess", "n) >= 2", "n) > 2"),
+        ("lab03-bayes-risk", "gauge_threshold", ">=", ">"),
+        ("lab03-bayes-risk", "gauge_score", "np.floor(k * x)", "np.ceil(k * x) - 1"),
+        ("lab04-erm", "crossing", "<", "<="),
+        ("lab09-vc-theory", "wave_table", ">=", ">"),
+    ],
+)
+def test_a_boundary_that_the_statement_fixes_is_tested(stem, name, right, wrong):
+    if stem not in PATHS:
+        pytest.skip("this edition omits the set")
+    (exercise,) = (e for e in coded(stem) if e.name == name)
+    key = load(stem)[1]
+    names = dict(key.questions[name].reference.__globals__)
+    exec(exercise.code.answer.replace(right, wrong), names)
+    assert key.cases[name].try_out(names[name]).status == "wrong"
+
+
 @each_set
 def test_each_mistake_gets_its_own_message(stem):
     key = load(stem)[1]
@@ -227,6 +249,7 @@ def test_each_mistake_gets_its_own_message(stem):
 @each_set_and_exam
 def test_the_release_holds_no_secret(stem):
     problems, key = load(stem)
+    refuse_leaks(problems, key)
     notebook = student_version(problems, key)
     text = "\n".join(cell.source for cell in notebook.cells)
     assert not re.search(

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 import nbformat
@@ -20,9 +21,14 @@ def refresh(path: Path) -> None:
     nbformat.write(notebook, path)
 
 
-def execute(notebook: NotebookNode, timeout: int = 300) -> None:
-    """Fill in the outputs. The notebook runs in an empty folder, as a downloaded one would."""
+def execute(
+    notebook: NotebookNode, timeout: int = 300, files: Mapping[str, bytes] | None = None
+) -> None:
+    """Fill in the outputs. The notebook has only `files` beside it, as a downloaded one has."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as sockets:
+        for name, content in (files or {}).items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(content)
         # Kernels that start together can race for a TCP port, but not for a private socket.
         private = {"transport": "ipc", "ip": f"{sockets}/kernel"} if os.name == "posix" else {}
         NotebookClient(

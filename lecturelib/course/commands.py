@@ -61,13 +61,13 @@ def _prepare(args: argparse.Namespace) -> int:
 
 
 def _release(args: argparse.Namespace) -> int:
-    from lecturelib.course.sets.catalogue import select, source_of
+    from lecturelib.course.sets.catalogue import select, separate, sources_of
     from lecturelib.course.sets.release import record_folders, release
 
     on_paper = args.pdf or args.solutions
     if args.versions != 1 and not on_paper:
         raise CourseError("--versions numbers the papers, so it needs --pdf or --solutions")
-    for choices in [[choice] for choice in args.sets] if args.each else [args.sets]:
+    for choices in [[choice] for choice in separate(args.sets)] if args.each else [args.sets]:
         problems = select(choices)
         name = args.name if args.name and not args.each else problems.name
         path = args.out / f"{name.removesuffix('.ipynb')}.ipynb"
@@ -77,8 +77,10 @@ def _release(args: argparse.Namespace) -> int:
 
             papers = print_papers(problems, path, args.versions, args.pdf, args.solutions)
         release(problems, path, None if args.practice else record_folders(choices)[0])
-        print(f"Wrote {path} from {', '.join(str(source_of(c)) for c in choices)}")
+        print(f"Wrote {path} from {', '.join(map(str, sources_of(choices)))}")
         print(f"    {problems.summary}")
+        for file in problems.data:
+            print(f"Wrote {args.out / file}: hand it out with the notebook")
         for target, content in papers.items():
             target.parent.mkdir(exist_ok=True)
             target.write_bytes(content)

@@ -17,9 +17,11 @@ from sphinx.util.osutil import relative_uri
 from sphinx.util.typing import ExtensionMetadata
 
 from lecturelib.course.errors import CourseError
+from lecturelib.course.sets import data
 from lecturelib.course.sets.folders import is_called, is_set, name_of
 from lecturelib.course.sets.handout import student_version
 from lecturelib.course.sets.key import answer_key
+from lecturelib.course.sets.leaks import refuse_leaks
 from lecturelib.course.sets.page import page_version
 from lecturelib.course.sets.parsing import read
 
@@ -95,8 +97,10 @@ def _replace_source(app: Sphinx, docname: str, source: list[str]) -> None:
     try:
         problems = read(path)
         key = answer_key(problems)
+        refuse_leaks(problems, key)
     except CourseError as error:
         raise ExtensionError(str(error)) from None
+    app.env.dependencies[docname].update(str(path.parent / name) for name in problems.files)
     page = page_version(
         problems,
         key,
@@ -124,6 +128,7 @@ def _offer_student_version(
     nbformat.write(
         student_version(problems, key, practice=practice, addresses=addresses), download
     )
+    data.write(problems.data, download.parent)
 
     for group in context.get("header_buttons", []):
         if group.get("label") == "launch-buttons":

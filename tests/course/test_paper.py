@@ -31,7 +31,7 @@ def homework(statement="", product=PRODUCT):
     notebook.cells += [
         new_markdown_cell(
             f"## Drill: A product (1 point)\n\nMultiply @a by @b. {statement}\n\n"
-            "![A dot](attachment:dot.png) <!-- commentsecret -->\n\n"
+            "![A dot](attachment:dot.png)\n\n"
             ":::{dropdown} Remark\nFolded words, and $\\frac{1}{2}$.\n:::",
             attachments={"dot.png": {"image/png": PIXEL}},
         ),

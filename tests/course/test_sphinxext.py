@@ -43,7 +43,8 @@ def holding(folder, word):
 def test_solutions_are_folded_and_then_nowhere(tmp_path):
     save(source(), tmp_path / "book/exercises/hw1.ipynb")
     other = [(kind, text.replace("secret", "public")) for kind, text in CELLS]
-    other.insert(3, ("code", "print('shown', 6 * 7)"))
+    other.insert(3, ("code", "print('shown', 6 * int(np.loadtxt('seven.csv')))"))
+    (tmp_path / "book/exercises/seven.csv").write_text("7")
     save(source(other), tmp_path / "book/exercises/hw2.ipynb")
     lab = [(kind, text.replace("secret", "oflab")) for kind, text in CELLS]
     lab.insert(1, ("markdown", "**Teaching notes.** forassistants"))
@@ -67,6 +68,9 @@ def test_solutions_are_folded_and_then_nowhere(tmp_path):
     assert holding(html, b"proofsecret") == {"hw1.html", "searchindex.js"}
     assert holding(built, b"generatorsecret") == set()
     assert "hw2.html" in holding(html, b"shown 42")
+    page = (html / "book/exercises/hw2.html").read_text(encoding="utf-8")
+    assert 'href="../../_sources/book/exercises/seven.csv"' in page and "chdir" not in page
+    assert (html / "_sources/book/exercises/seven.csv").read_text() == "7"
     page = (html / "book/labs/04-erm.html").read_text(encoding="utf-8")
     assert "tree/work/lab04-erm.ipynb" in page and "proofoflab" in page
     assert holding(built, b"forassistants") == set()

@@ -53,13 +53,15 @@ def caller() -> str | None:
     return next((name for name in (HIDDEN, VISIBLE) if name in files), None)
 
 
+def site_packages() -> list[str]:
+    """The folders of installed packages."""
+    return [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
+
+
 def is_installed(path: Path) -> bool:
     """Whether a file belongs to Python, to an installed package or to this library."""
-    roots = [p for p in sys.path if p.endswith(("site-packages", "dist-packages", "DLLs"))]
-    roots += [
-        *map(sysconfig.get_path, ("stdlib", "platstdlib")),
-        str(Path(__file__).parents[2]),
-    ]
+    python = sysconfig.get_path("stdlib"), os.path.join(sys.base_prefix, "DLLs")
+    roots = [*python, *site_packages(), str(Path(__file__).parents[2])]
     return any(path.resolve().is_relative_to(Path(root).resolve()) for root in roots)
 
 
@@ -76,7 +78,7 @@ def beside_its_data(problems: ProblemSet) -> Iterator[None]:
         return
     folder = problems.folder.resolve()
     read: dict[str, set[str]] = {VISIBLE: set(), HIDDEN: set()}
-    written = set()
+    written: set[str] = set()
 
     def note(event: str, arguments: tuple[Any, ...]) -> None:
         if event != "open" or isinstance(arguments[0], int) or not (code := caller()):

@@ -100,6 +100,9 @@ def student_version(
 
     cells = list(rewritten(list(given(problems.opening, "opening"))))
     advice = [INSTRUCTIONS, installation(addresses), f"<!-- release {stamp(problems, key)} -->"]
+    if problems.data:
+        names = ", ".join(f"`{name}`" for name in problems.data)
+        advice.insert(1, f"**Data.** Keep these files in the folder of this notebook: {names}.")
     cells.insert(1, new_markdown_cell("\n\n".join(advice), id="instructions"))
     if key.versions:
         line = f'{ASK[practice]}\n{IDENTIFIER} = "{PRACTICE * practice}"'

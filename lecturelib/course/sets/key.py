@@ -1,5 +1,6 @@
 """The answer key: run a set's own code, and draw the cases and numbers of each question."""
 
+import ast
 import contextlib
 import hashlib
 import io
@@ -10,6 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 from unittest.mock import patch
+
+import numpy as np
 
 from lecturelib.course.answers import personal
 from lecturelib.course.answers.cases import Cases
@@ -25,13 +28,16 @@ from lecturelib.course.sets.problem_set import Exercise, ProblemSet, sources
 class Key:
     """By lasting id: each coding question and its cases, and each short answer's target.
 
-    `versions` has the numbers of every exercise whose numbers differ by student.
+    `versions` has the numbers of every exercise whose numbers differ by student. `given` has,
+    for a short answer, the single values and the functions that given code has defined by then,
+    and what the exercise's own cells print.
     """
 
     questions: dict[str, Question] = field(default_factory=dict)
     cases: dict[str, Cases] = field(default_factory=dict)
     targets: dict[str, Target] = field(default_factory=dict)
     versions: dict[str, list[Numbers]] = field(default_factory=dict)
+    given: dict[str, tuple[dict[str, Any], str]] = field(default_factory=dict, compare=False)
 
     def version(self, exercise: Exercise, identifier: str) -> int:
         """The index of the version that this student gets."""
@@ -70,27 +76,38 @@ def answer_key(problems: ProblemSet) -> Key:
 def _answer_key(problems: ProblemSet) -> Key:
     key = Key()
     shared: dict[str, Any] = {"__name__": "__main__"}
-    with _running(f"{problems.name}, the opening"):
+    with running(f"{problems.name}, the opening"):
         for source in sources(problems.opening, "code"):
-            _run(source, shared)
+            run(source, shared)
     for parts in problems.groups:
         for exercise in parts:
             stem = exercise.group.stem if exercise is parts[0] else ()
-            with _running(f"{problems.name}, “{exercise.title}”"):
+            with running(f"{problems.name}, “{exercise.title}”") as output:
                 for source in sources([*stem, *exercise.statement], "code"):
-                    _run(source, shared)
+                    run(source, shared)
+                if exercise.short:
+                    key.given[exercise.name] = _simple(shared), output.getvalue()
                 _solve(exercise, shared, key)
     return key
 
 
+def _simple(names: dict[str, Any]) -> dict[str, Any]:
+    values = {k: v.item() if isinstance(v, np.generic) else v for k, v in names.items()}
+    return {
+        k: v
+        for k, v in values.items()
+        if callable(v) or isinstance(v, int | float | str | list)
+    }
+
+
 def _solve(exercise: Exercise, shared: dict[str, Any], key: Key) -> None:
     name, code = exercise.name, exercise.code
-    _run(exercise.solved, shared)
-    _run(code.rule if code else "", shared)
+    run(exercise.solved, shared)
+    run(code.rule if code else "", shared)
     # Hidden names stay apart, so that nothing a student receives can depend on them.
     private = dict(shared)
-    _run(exercise.group.numbers, private, HIDDEN)
-    _run(exercise.short, private, HIDDEN)
+    run(exercise.group.numbers, private, HIDDEN)
+    run(exercise.short, private, HIDDEN)
     generator = private.get("numbers")
     if callable(generator) and generator is not shared.get("numbers"):
         key.versions[name] = personal.draw(generator)
@@ -101,7 +118,7 @@ def _solve(exercise: Exercise, shared: dict[str, Any], key: Key) -> None:
             "\n".join(sources(exercise.statement, "markdown")), key.versions.get(name, [{}])
         )
     if code:
-        _run(code.declaration, private, HIDDEN)
+        run(code.declaration, private, HIDDEN)
         question = key.questions[name] = _declared(private, (Question,))
         if question.accept and shared.get(question.accept.__name__) is not question.accept:
             raise CourseError(
@@ -136,25 +153,32 @@ def _check_numbers(exercise: Exercise, versions: list[Numbers]) -> None:
                 raise CourseError(f"@{name} can be {version[name]}: round it in `numbers`")
 
 
-def _run(source: str, namespace: dict[str, Any], file: str = VISIBLE) -> None:
-    without_magics = re.sub(r"^%.*", "", source, flags=re.M)
-    exec(compile(without_magics, file, "exec"), namespace)
+def run(source: str, namespace: dict[str, Any], file: str = VISIBLE) -> None:
+    """Run a cell without its magics, and print the value of its last line, as Jupyter does."""
+    tree = ast.parse(re.sub(r"^%.*", "", source, flags=re.M), file)
+    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+    exec(compile(tree, file, "exec"), namespace)
+    if isinstance(last, ast.Expr):
+        value = eval(compile(ast.Expression(last.value), file, "eval"), namespace)
+        print(value if np.isscalar(value) else "")
 
 
 @contextlib.contextmanager
-def _running(place: str) -> Iterator[None]:
-    """Silence the author's code, and say where it fails."""
+def running(place: str) -> Iterator[io.StringIO]:
+    """Catch what the author's code prints, and say in one line where it fails."""
     try:
         # With this backend, a plot opens no window.
         with (
-            contextlib.redirect_stdout(io.StringIO()),
+            contextlib.redirect_stdout(io.StringIO()) as output,
             patch.dict(os.environ, MPLBACKEND="agg"),
         ):
-            yield
-    except CourseError as error:
-        raise CourseError(f"{place}: {error}") from None
-    except Exception as error:
-        raise CourseError(f"{place}: {type(error).__name__}: {error}") from error
+            yield output
+    except (Exception, SystemExit) as error:
+        kind = "" if isinstance(error, CourseError) else f"{type(error).__name__}: "
+        cause = " ".join(str(error).split())
+        if isinstance(error, ModuleNotFoundError):
+            cause += ". Install it or, if it is your own file, copy its code into a cell"
+        raise CourseError(f"{place}: {kind}{cause}") from error
     finally:
         # pyplot keeps every figure alive until it is closed.
         if pyplot := sys.modules.get("matplotlib.pyplot"):

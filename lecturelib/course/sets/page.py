@@ -1,8 +1,11 @@
 """A problem set as a page of the site, with its hints and solutions folded."""
 
+import posixpath
+from html import escape
 from typing import Any
+from urllib.parse import quote
 
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from lecturelib.course.answers.personal import PRACTICE
 from lecturelib.course.sets.handout import given, notebook_of, posed
@@ -13,7 +16,8 @@ _ADVICE = """\
 ```{{admonition}} Work on this set
 :class: tip
 <a href="{download}" download>Download the notebook</a>, which has a self-check under each \
-coding exercise and no worked solutions. The set is worth {points:g} points.{withheld}{numbers}
+coding exercise and no worked solutions. The set is worth {points:g} points.\
+{withheld}{numbers}{data}
 
 {binder}
 ```"""
@@ -33,7 +37,10 @@ def page_version(
     problems: ProblemSet, key: Key, download: str, *, solutions: bool, binder: bool
 ) -> Any:
     """The notebook that Sphinx reads in place of the source. `download` is a relative link."""
+    folder = posixpath.dirname(download)
+    links = [f'<a href="{folder}/{quote(n)}" download>{escape(n)}</a>' for n in problems.data]
     advice = _ADVICE.format(
+        data=f" Save its data beside it: {', '.join(links)}." if links else "",
         download=download,
         points=problems.points,
         withheld="" if solutions else " Its solutions are not published.",
@@ -42,6 +49,9 @@ def page_version(
     )
     cells = list(given(problems.opening, "opening"))
     cells.insert(1, new_markdown_cell(advice))
+    if problems.data:  # Sphinx runs a page in an empty folder
+        move = f"__import__('os').chdir({str(problems.folder)!r})"
+        cells.insert(1, new_code_cell(move, metadata={"tags": ["remove-cell"]}))
     for exercise, stem, own in posed(problems):
         version = key.version(exercise, PRACTICE)
         for cell in [*stem, *own]:

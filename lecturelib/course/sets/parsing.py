@@ -21,6 +21,7 @@ from lecturelib.course.answers.packing import FORMAT
 from lecturelib.course.errors import CourseError
 from lecturelib.course.sets.folders import RECORDS, name_of
 from lecturelib.course.sets.problem_set import (
+    AFTER_NOTES,
     HINT,
     NOTES,
     SOLUTION,
@@ -243,6 +244,9 @@ def _unmarked(cell: Cell) -> str:
 def _take_notes(cells: list[Cell]) -> str:
     """Remove the cells of teaching notes, and return their text."""
     notes = [c for c in cells if c.cell_type == "markdown" and _unmarked(c).startswith(NOTES)]
+    for before, cell in itertools.pairwise(cells):
+        if before in notes and cell.cell_type == "markdown":
+            cell.metadata[AFTER_NOTES] = True
     cells[:] = [cell for cell in cells if cell not in notes]
     return "\n\n".join(_unmarked(cell).removeprefix(NOTES).strip() for cell in notes)
 

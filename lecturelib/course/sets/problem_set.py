@@ -17,6 +17,8 @@ Cell = Any
 HINT = "**Hint.**"
 SOLUTION = "**Solution.**"
 NOTES = "**Teaching notes.**"
+AFTER_NOTES = "after_notes"
+"""In the metadata of a text that was read right after teaching notes, and may continue them."""
 
 
 @dataclass(frozen=True)

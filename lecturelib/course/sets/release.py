@@ -3,56 +3,82 @@
 import base64
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import nbformat
 
 from lecturelib.authoring.addresses import find_addresses
 from lecturelib.course.errors import CourseError
+from lecturelib.course.sets import data
 from lecturelib.course.sets.catalogue import book_root, sources_of
 from lecturelib.course.sets.folders import RECORDS, is_in_book
 from lecturelib.course.sets.handout import source_version, stamp, student_version
 from lecturelib.course.sets.key import Key, answer_key
+from lecturelib.course.sets.leaks import refuse_leaks
 from lecturelib.course.sets.parsing import read
 from lecturelib.course.sets.problem_set import ProblemSet
+from lecturelib.course.sets.trial import prove
 
 
 def prepare(path: Path) -> ProblemSet:
     """Rewrite a set in place with its numbers, self-checks, metadata and text outputs."""
-    from nbclient.exceptions import CellExecutionError  # slow, and `grade` does not need it
+    # These are slow to import, and `grade` does not need them.
+    from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
-    from lecturelib.authoring.refresh import refresh
+    from lecturelib.authoring.refresh import execute, strip
 
     problems = read(path)
-    nbformat.write(source_version(problems, answer_key(problems)), path)
+    notebook = source_version(problems, checked_key(problems))
     try:
-        refresh(path)
-    except CellExecutionError as error:
-        raise CourseError(f"{path} does not run from top to bottom:\n{error}") from None
+        execute(notebook, files=problems.files)
+    except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+        cause = (
+            f"{error.ename}: {error.evalue}"
+            if isinstance(error, CellExecutionError)
+            else str(error)
+        )
+        first = cause.partition("\n")[0]
+        raise CourseError(f"{path} does not run from top to bottom: {first}") from None
+    strip(notebook)
+    path.write_bytes(f"{nbformat.writes(notebook)}\n".encode())
     return problems
 
 
-def release(problems: ProblemSet, path: Path, records: Path | None) -> None:
-    """Write the student's notebook, and the set into `records`. With none, it is practice."""
+def checked_key(problems: ProblemSet) -> Key:
+    """The key of a set that gives no solution away, and is proved fit for grading."""
     key = answer_key(problems)
+    data.refuse_large(problems, sum(map(len, problems.files.values())))
+    refuse_leaks(problems, key)
+    prove(problems, key, snapshot(problems, key))
+    return key
+
+
+def release(problems: ProblemSet, path: Path, records: Path | None) -> None:
+    """Write the student's notebook and its data files, and the set into `records`.
+
+    With no `records`, it is for practice.
+    """
+    key = checked_key(problems)
     try:
         addresses = find_addresses(book_root())
     except ValueError as error:
         raise CourseError(str(error)) from None
     notebook = student_version(problems, key, practice=records is None, addresses=addresses)
-    if path.exists() and not _is_untouched_release(path):
+    hashes = {name: _hash(content) for name, content in problems.data.items()}
+    if taken := _in_the_way(path, hashes):
         raise CourseError(
-            f"{path} exists and holds somebody's work. Move it, or give another folder to --out"
+            f"{taken} exists and holds somebody's work. "
+            "Move it, or give another folder to --out"
         )
     if records:
         content = snapshot(problems, key)
         name = f"{problems.name}.{stamp(problems, key)}.{_hash(content)}.ipynb"
-        records.mkdir(exist_ok=True)
-        (records / name).write_bytes(content)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    notebook.metadata.lecturelib.digest = _digest(notebook)
-    nbformat.write(notebook, path)
+        data.write({name: content}, records)
+    notebook.metadata.lecturelib.update(digest=_digest(notebook), hashes=hashes)
+    data.write(
+        {**problems.data, path.name: f"{nbformat.writes(notebook)}\n".encode()}, path.parent
+    )
 
 
 def snapshot(problems: ProblemSet, key: Key) -> bytes:
@@ -83,9 +109,19 @@ def _digest(notebook: nbformat.NotebookNode) -> str:
     return _hash(json.dumps([cell.source for cell in notebook.cells]).encode())
 
 
-def _is_untouched_release(path: Path) -> bool:
-    try:
-        notebook = nbformat.read(path, as_version=4)
-    except ValueError:
-        return False
-    return bool(notebook.metadata.get("lecturelib", {}).get("digest") == _digest(notebook))
+def _in_the_way(path: Path, hashes: Mapping[str, str]) -> Path | None:
+    """A file that this handout would replace, and that is not as a release left it."""
+    earlier = {}
+    if path.exists():
+        try:
+            notebook = nbformat.read(path, as_version=4)
+        except (ValueError, AttributeError, TypeError, nbformat.ValidationError):
+            return path
+        if notebook.metadata.get("lecturelib", {}).get("digest") != _digest(notebook):
+            return path
+        earlier = notebook.metadata.lecturelib.get("hashes", {})
+    for name, new in hashes.items():
+        file = path.parent / name
+        if file.exists() and _hash(file.read_bytes()) not in (new, earlier.get(name)):
+            return file
+    return None
