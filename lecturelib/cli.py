@@ -1,6 +1,7 @@
 """The ``lecturelib`` command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -24,6 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     course.add_commands(subparsers)
     authoring.add_commands(subparsers)
     args = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a student's accent
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Where Jupyter has installed it, nbformat's validator spends a second loading this grammar
     # of web addresses. It is optional, and the schema of a notebook does not use it.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

@@ -8,13 +8,16 @@ import os
 import subprocess
 import sys
 import sysconfig
+import time
 import zipfile
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lecturelib.course.errors import CourseError
-from lecturelib.course.grading.batch import grade
+from lecturelib.course.grading.pipeline import grade
+from lecturelib.course.grading.record import locked
+from lecturelib.course.grading.request import Request
 from lecturelib.course.grading.scoring.execution import Run
 from lecturelib.course.grading.scoring.sandbox import Limits, Sandbox, bubblewrap
 from lecturelib.course.sets.handout import student_version
@@ -159,7 +162,7 @@ class Course:
 
     def __init__(self, root):
         self.root, self.out, self.runs = root, root / "out", 0
-        self.problems = homework()[0]
+        self.problems, self.clock = homework()[0], 1.8e9
 
     def execute(self, cells, modules, questions, *_):
         self.runs += 1
@@ -178,10 +181,17 @@ class Course:
         save(answered(**answers), self.root / "in" / f"{name}.ipynb")
 
     def zip(self, files, name="in.zip"):
+        """Each zip is dated later than the last, as downloads are."""
+        self.clock += 2
         with zipfile.ZipFile(self.root / name, "w", zipfile.ZIP_DEFLATED) as archive:
             for path, content in files.items():
                 is_notebook = isinstance(content, dict)
-                archive.writestr(path, json.dumps(content) if is_notebook else content)
+                member = zipfile.ZipInfo(path, time.gmtime(self.clock)[:6])
+                archive.writestr(
+                    member,
+                    json.dumps(content) if is_notebook else content,
+                    zipfile.ZIP_DEFLATED,
+                )
         return self.root / name
 
     def write(self, name, text, encoding="utf-8"):
@@ -189,16 +199,28 @@ class Course:
         (self.root / name).write_bytes(text.encode(encoding))
         return self.root / name
 
-    def grade(self, roster=None, source=None, **options):
+    def grade(self, roster=None, source=None, penalty=None, **options):
         source = source or next(self.root.glob("in*"))
         roster = roster and self.write("roster.csv", roster)
-        unconfined = Sandbox(Limits(1, 1))
-        self.report = grade(self.problems, source, self.out, unconfined, roster, **options)
+        if penalty:
+            options["options"] = {"late penalty": penalty}
+        with locked(self.out) as record:
+            self.report = grade(
+                record, Request(self.problems, source, Sandbox, roster, **options)
+            )
         return rows(self.out / "grades.csv")
 
+    def edit(self, name, change):
+        """Edit a table as a spreadsheet would. `change(row)` gives the cells to replace."""
+        table = [row | (change(row) or {}) for row in rows(self.out / name)]
+        with (self.out / name).open("w", encoding="utf-8", newline="") as stream:
+            writer = csv.DictWriter(stream, table[0])
+            writer.writeheader()
+            writer.writerows(table)
+
     def mark_all(self, mark, comment="Fine."):
-        text = (self.out / "marks.csv").read_text(encoding="utf-8")
-        self.write("out/marks.csv", text.replace(',"4","",""', f',4,{mark},"{comment}"'))
+        cells = {"mark": mark, "comment": comment}
+        self.edit("marks.csv", lambda row: row["out of"] == "4" and not row["mark"] and cells)
 
     def decide(self, text):
         self.write("out/decisions.csv", text)

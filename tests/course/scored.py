@@ -3,7 +3,7 @@
 import io
 from types import SimpleNamespace
 
-from lecturelib.course.grading.outputs.gradebook import Entry
+from lecturelib.course.grading.entry import Entry
 from lecturelib.course.grading.scoring.notebook import Answer, SubmittedCell
 from lecturelib.course.grading.scoring.score import Result, Score, Witness
 from tests.course.classroom import homework

@@ -47,7 +47,7 @@ def test_two_files_under_different_names_are_one_student(course):
     course.hand_in("s1001")
     course.hand_in("Ada Lovelace", spread="WRONG")
     table = course.grade("id,name\ns1001,Ada Lovelace\n")
-    assert pick(table, "id", "spread", "status") == [("s1001", "", "several notebooks")]
+    assert pick(table, "id", "spread", "status") == [("s1001", "", "to decide")]
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_a_mark_does_not_pass_to_a_changed_answer(course):
     course.hand_in("ada", proof="A new proof.")
     course.hand_in("bo", spread="WRONG")
     ada, bo = course.grade()
-    assert ada["total"] == "" and "changed since you marked it in row 2" in ada["notes"]
+    assert ada["total"] == "" and "has changed since the mark 3" in ada["notes"]
     assert bo["total"] == "6"
     course.mark_all(4)
     assert course.grade()[0]["total"] == "9"
@@ -132,13 +132,14 @@ def test_marks_and_finished_runs_survive_an_interruption(course):
     assert course.runs == 0
 
 
-def test_a_grader_failure_is_a_status(course):
+def test_a_grader_failure_costs_only_the_automatic_scores(course):
     course.hand_in("ada", spread="BREAK")
     course.hand_in("bo")
-    assert pick(course.grade(), "spread", "status") == [
-        ("", "grader failure"),
-        ("2", "to mark"),
-    ]
+    ada, bo = course.grade()
+    assert (ada["spread"], bo["spread"]) == ("", "2") and "did not start" in ada["notes"]
+    course.mark_all(3)
+    course.hand_in("ada")
+    assert course.grade()[0]["total"] == "8"
 
 
 def test_nothing_is_graded_where_the_solutions_fail(course, monkeypatch):
@@ -148,12 +149,9 @@ def test_nothing_is_graded_where_the_solutions_fail(course, monkeypatch):
         course.grade()
 
 
-def test_an_edited_gradebook_and_another_sets_folder_are_not_overwritten(course):
+def test_an_edited_gradebook_is_not_overwritten(course):
     course.hand_in("ada")
     course.grade()
     course.write("out/grades.csv", "my edits")
     course.grade()
     assert (course.out / "grades-edited-1.csv").read_text() == "my edits"
-    course.write("out/.grading/exercises.json", '["another"]')
-    with pytest.raises(CourseError, match="another set"):
-        course.grade()

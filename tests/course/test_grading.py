@@ -8,7 +8,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from lecturelib.course.answers.plain import decode
-from lecturelib.course.grading.batch import grade
+from lecturelib.course.grading.pipeline import grade
+from lecturelib.course.grading.record import locked
+from lecturelib.course.grading.request import Request
 from tests.course.classroom import MODE, SPREAD, answered, cell, homework, rows, sandbox, save
 
 SCRIPT = "<script>document.title = 'ran'</script>"
@@ -131,7 +133,7 @@ CLASS = [
     ("last_11_22_hw1-1", answered(), "2", "3", ""),
     ("slow_LATE_12_23_hw1", answered(), "2", "3", "late"),
     ("twice-same/hw1", answered(), "2", "3", ""),
-    ("twice-different/hw1", answered(), "", "", "they differ"),
+    ("twice-different/hw1", answered(), "", "", "Which notebook counts?"),
     ("other-set", new_notebook(cells=[new_code_cell("x = 1")]), "", "", "none of this set"),
 ]
 
@@ -154,7 +156,8 @@ def out(tmp_path_factory):
     (folder / "binary.ipynb").write_bytes(bytes(range(256)))
     (folder / "scan.pdf").write_bytes(b"%PDF-1.7")
     (folder / "link.ipynb").symlink_to(folder / "right.ipynb")
-    grade(homework()[0], folder, root / "out", sandbox())
+    with locked(root / "out") as record:
+        grade(record, Request(homework()[0], folder, lambda limits: sandbox()))
     return root / "out"
 
 
@@ -174,11 +177,10 @@ def test_points(grades, case):
 def test_what_is_not_settled_is_a_status_and_never_a_zero(grades):
     assert len(grades) == len(CLASS) + 4
     assert all(row["a-proof"] == row["total"] == "" for row in grades.values())
-    statuses = dict.fromkeys(["damaged", "binary", "scan", "link", "other-set"], "no notebook")
-    statuses |= {"twice-different": "several notebooks"}
-    statuses |= dict.fromkeys(["renamed", "needed-import", "other-numpy"], "to review")
     for name, row in grades.items():
-        assert row["status"] == statuses.get(name, "to mark"), name
+        assert row["status"] == ("to decide" if name == "twice-different" else "to mark"), name
+    for name in "damaged", "binary", "scan", "link", "other-set":
+        assert grades[name]["notes"].startswith("No notebook of this set was found")
 
 
 def page(out, grades, name):

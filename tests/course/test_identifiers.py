@@ -2,9 +2,9 @@
 
 import pytest
 
+from lecturelib.course.grading.entry import Entry
 from lecturelib.course.grading.intake.roster import read_roster
 from lecturelib.course.grading.intake.submissions import Submission
-from lecturelib.course.grading.outputs.gradebook import Entry
 from lecturelib.course.grading.scoring.identifiers import check_identifiers
 from lecturelib.course.grading.scoring.score import Result, Score
 from tests.course.classroom import CANVAS, worksheet

@@ -1,13 +1,9 @@
-"""A results folder over a term: late work, decisions, markers' files, and an older format."""
-
-import zipfile
-from pathlib import Path
+"""A results folder over a term: late work, decisions, and markers' files."""
 
 import pytest
 
-from lecturelib.cli import main
 from lecturelib.course.errors import CourseError
-from lecturelib.course.grading.intake.lateness import Penalty, delay
+from lecturelib.course.grading.intake.lateness import delay
 from lecturelib.course.sets.parsing import parse
 from tests.course.classroom import (
     CANVAS,
@@ -15,7 +11,6 @@ from tests.course.classroom import (
     answered,
     pick,
     rows,
-    sandbox,
     source,
     worksheet,
 )
@@ -42,13 +37,13 @@ def test_a_late_zip_adds_to_the_class_and_the_first_zip_does_not_undo_it(course)
 def test_the_first_command_again_does_not_undo_a_later_worksheet(course):
     first = course.zip({ANA: answered()})
     old = worksheet((1, "Ana"), (2, "Bo", "No submission"))
-    course.grade(old, penalty=Penalty.parse("1"))
+    course.grade(old, penalty="1")
     late = course.zip({ANA: answered("WRONG"), BO: answered()}, "late.zip")
     status = "Submitted for grading - 2 days late"
     course.grade(worksheet((1, "Ana", status), (2, "Bo", status)), late)
     course.mark_all(4)
     assert pick(course.grade(old, first), "total") == [("6",), ("8",)]
-    assert "a later worksheet has replaced" in course.report.warnings[0]
+    assert "The later roster.csv still counts" in course.report.warnings[0]
     course.grade(worksheet((8, "Of"), (9, "Another Course")))  # a slip is undone
     assert pick(course.grade(old), "Full name") == [("Ana",), ("Bo",)]
 
@@ -73,14 +68,15 @@ def test_the_zip_of_another_homework_changes_nothing(course):
     assert course.grade() == before
 
 
-def test_a_renamed_file_moves_and_a_deleted_one_stays(course):
+def test_a_file_that_leaves_the_folder_counts_until_it_is_dropped(course):
     course.hand_in("ada")
     course.hand_in("bo", proof="Another.")
     course.grade()
     (course.root / "in/ada.ipynb").rename(course.root / "in/eda.ipynb")
     (course.root / "in/bo.ipynb").unlink()
-    assert pick(course.grade(), "student") == [("bo",), ("eda",)]
-    course.decide("submission,grade\nbo,No")
+    assert pick(course.grade(), "student") == [("ada",), ("bo",), ("eda",)]
+    assert "unless decisions.csv says no: ada, bo" in str(course.report.warnings)
+    course.decide("submission,grade\nbo,No\nada,no")
     assert pick(course.grade(), "student") == [("eda",)]
 
 
@@ -91,7 +87,7 @@ def test_a_mark_added_by_hand_does_not_outlive_its_answer(course):
     assert pick(course.grade("id\nada\nbo\n"), "spread", "a-proof") == [("1", "3"), ("1", "")]
     course.hand_in("ada", proof="A new proof.")
     course.hand_in("bo")
-    assert pick(course.grade(), "spread", "a-proof", "status") == [("", "", "to review")] * 2
+    assert pick(course.grade(), "spread", "a-proof", "status") == [("", "", "to mark")] * 2
 
 
 @pytest.mark.parametrize(
@@ -126,7 +122,7 @@ def test_moodles_statuses(status, days):
 def test_a_penalty_and_an_extension(course, rule, extension, total):
     course.zip({ANA: answered(), BO: answered()})
     roster = worksheet((1, "Ana", "Submitted for grading - 3 days 2 hours late"), (2, "Bo"))
-    course.grade(roster, penalty=Penalty.parse(rule))
+    course.grade(roster, penalty=rule)
     course.mark_all(4)
     course.decide(f"submission,extension\nana,{extension}")
     ana, bo = course.grade()  # the rule is not given again
@@ -140,7 +136,7 @@ def test_what_moodle_does_not_call_submitted_waits_for_a_decision(course, status
     course.zip({ANA: answered(), BO: answered()})
     course.grade(worksheet((1, "Ana", status), (2, "Bo", status)))
     course.mark_all(4)
-    assert pick(course.grade(), "total", "status") == [("", "draft")] * 2
+    assert pick(course.grade(), "total", "status") == [("", "to decide")] * 2
     assert pick(rows(course.out / "decisions.csv"), "submission") == [("Ana_1",), ("Bo_2",)]
     course.decide("submission,grade\nAna_1,yes\nBo_2,no")
     assert pick(course.grade(), "total", "status") == [("9", "graded"), ("", "missing")]
@@ -154,15 +150,15 @@ def test_canvas_teams_and_anonymous_work_are_settled_in_one_line_each(course):
             "LATE_anon_q8Zt2_9003_hw_12_2_final.ipynb": answered(),
         }
     )
-    table = course.grade(CANVAS, penalty=Penalty.parse("1/day"))
+    table = course.grade(CANVAS, penalty="1/day")
     # 12 and 11 are both users, so the first name can be read in two ways.
     assert pick(table, "ID", "spread", "status") == [
         *[("11", "", "missing"), ("12", "", "missing"), ("13", "0", "to mark")],
-        *[("", "2", "late"), ("", "2", "not on roster")],
+        *[("", "2", "to decide")] * 2,
     ]
     course.mark_all(4)
     course.decide("submission,student,days late\nanon_q8Zt2,bother,2\nteam_12,Ann Last+13,")
-    assert [row["status"] for row in course.grade()].count("two submissions") == 3
+    assert [row["status"] for row in course.grade()].count("to decide") == 3
     course.decide("submission,student,days late\nanon_q8Zt2,bother,2\nteam_12,Ann Last,")
     assert pick(course.grade(), "ID", "total") == [("11", "9"), ("12", "7"), ("13", "7")]
 
@@ -182,17 +178,17 @@ def test_a_second_file_of_the_same_plain_name_is_not_credited_to_the_first_autho
     course.decide("submission,student\nhw1,ada")
     assert course.grade("name\nada\nbo\n")[0]["spread"] == "2"
     course.hand_in("hw1", spread="WRONG")
-    assert pick(course.grade(), "name", "spread") == [("ada", ""), ("bo", ""), ("", "0")]
+    assert pick(course.grade(), "name", "spread") == [("ada", "2"), ("bo", ""), ("", "0")]
 
 
 def test_an_earlier_version_does_not_pay_for_the_lateness_of_a_later_one(course):
     first = course.zip({ANA: answered()})
-    course.grade(worksheet((1, "Ana")), penalty=Penalty.parse("1"))
+    course.grade(worksheet((1, "Ana")), penalty="1")
     course.mark_all(4)
     late = course.zip({ANA: answered("WRONG")}, "late.zip")
     course.grade(worksheet((1, "Ana", "Submitted for grading - 2 days late")), late)
     course.decide("submission,grade\nAna_1,in.zip")
-    assert pick(course.grade(source=first), "total", "status") == [("", "late")]
+    assert pick(course.grade(source=first), "total", "status") == [("", "to decide")]
     course.decide("submission,grade,days late\nAna_1,in.zip,0")
     assert course.grade(source=first)[0]["total"] == "9"
 
@@ -207,19 +203,17 @@ def test_one_file_from_canvas_is_known_by_the_roster_or_by_an_earlier_download(c
 
 def test_one_of_several_notebooks_is_chosen(course):
     course.zip({"ada/old.ipynb": answered("WRONG"), "ada/new.ipynb": answered(), "bo.pdf": ""})
-    assert course.grade()[0]["status"] == "several notebooks"
+    assert course.grade()[0]["status"] == "to decide"
     course.decide("submission,grade\nada,new.ipynb\nbob,no")
     assert course.grade()[0]["spread"] == "2"
-    assert "there is no submission “bob”" in str(course.report.warnings)
+    assert "there is no submission or student “bob”" in str(course.report.warnings)
 
 
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("ada,Nobody,,", "“Nobody” is not exactly one student"),
-        ("ada,,maybe,", "write yes or no"),
         ("ada,,,a week", "not a number of days"),
-        ("ada,,,1\nAda,,,2", "row 2 and 3: they differ"),
+        ("ada,,,1\nAda,,,2", "row 3: an earlier row says otherwise"),
     ],
 )
 def test_a_doubtful_decision_stops_with_its_cause(course, row, message):
@@ -246,13 +240,13 @@ def test_a_returned_mark_is_merged_once_and_the_record_prevails(course):
     assert send("b", 2, "Ann", 3)["a-proof"] == "2"
     record.write_bytes(unmarked)  # a spreadsheet that had been left open
     assert course.grade()[0]["a-proof"] == "2"
-    record.write_bytes(record.read_bytes().replace(b'"4","2"', b'"4","4"'))
+    course.edit("marks.csv", lambda row: {"mark": 4, "marker": "Di"})
     assert course.grade()[0]["a-proof"] == "4"
     ada = send("c", 1, "Bob", 4)
-    assert (ada["total"], ada["status"]) == ("", "markers disagree")
-    assert "4 (Ann) and 1 (Bob)" in course.report.warnings[0]
+    assert (ada["total"], ada["status"]) == ("", "to mark")
+    assert "4 (Di) and 1 (Bob)" in course.report.warnings[0]
     assert course.report.changes == ["ada: 9 → no total"]
-    record.write_bytes(record.read_bytes().replace(b'"4","4"', b'"4",""'))
+    course.edit("marks.csv", lambda row: {"mark": 1})
     assert course.grade()[0]["total"] == "6" and course.report.changes == ["ada: 9 → 6"]
 
 
@@ -266,26 +260,18 @@ def test_marks_wait_when_the_points_change_and_are_then_rescaled(course):
     cells = [(kind, text.replace("(4 points)", "(6 points)")) for kind, text in CELLS]
     course.problems = parse(source(cells), "hw1")
     (ada,) = course.grade()
-    assert ada["total"] == "" and "marked out of 4, now 6" in ada["notes"]
+    assert ada["total"] == "" and "out of 4, was for an earlier version" in ada["notes"]
     assert course.grade(edited={"2": "rescale"})[0]["a-proof"] == "4.5"
     assert course.report.changes == ["ada: 8 → 9.5"]
     assert course.grade(edited={"2": "regrade"})[0]["status"] == "to mark"
 
 
-def test_a_class_stored_in_format_1_keeps_its_totals(tmp_path, monkeypatch, capsys):
-    """Version 0.1.0 wrote this set, handout and results, with marks as a spreadsheet saves."""
-    sandbox()
-    with zipfile.ZipFile(Path(__file__).with_name("format1-class.zip")) as stored:
-        stored.extractall(tmp_path)
-    monkeypatch.chdir(tmp_path)
-    columns = "Identifier", "spread", "a-proof", "mode", "total", "status"
-    before = pick(rows(Path("results/grades.csv")), *columns)
-    assert [row[4] for row in before] == ["9", "5.5", "5", "7.5", "", "5"]
-    options = ["--roster", "roster.csv", "--out", "results"]
-    assert main(["grade", "hw1.ipynb", "handout", *options]) == 1
-    assert "Grade the earlier download into it first" in capsys.readouterr().err
-    for _ in range(2):
-        assert main(["grade", "hw1.ipynb", "class.zip", *options]) == 0
-        assert pick(rows(Path("results/grades.csv")), *columns) == before
-        printed = capsys.readouterr()
-        assert "changed" not in printed.out and not printed.err
+@pytest.mark.parametrize(
+    ("row", "question"),
+    [("ada,Nobody,", "“Nobody” is not exactly one student"), ("ada,,maybe", "write yes or no")],
+)
+def test_a_decision_that_cannot_be_followed_is_asked_again(course, row, question):
+    course.hand_in("ada")
+    course.decide(f"submission,student,grade\n{row}")
+    assert course.grade("name\nada\n")[-1]["status"] == "to decide"
+    assert question in rows(course.out / "decisions.csv")[0]["question"]

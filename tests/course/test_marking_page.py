@@ -126,7 +126,7 @@ def test_two_markers_who_disagree_are_reported_and_then_settled(course, visit):
     for page, marker, mark in (ann, "Ann", "3"), (bob, "Bob", "1"):
         page.keyboard.type(mark)
         save(page, course, marker)
-    assert pick(course.grade(), "total", "status") == [("", "markers disagree")]
+    assert pick(course.grade(), "total", "status") == [("", "to mark")]
     ann.reload()
     expect(ann.locator("#work")).to_contain_text("3 (Ann) and 1 (Bob)")
     ann.keyboard.type("2")

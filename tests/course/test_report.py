@@ -7,7 +7,7 @@ import pytest
 from markupsafe import Markup
 from nbformat.v4 import new_markdown_cell
 
-from lecturelib.course.grading.outputs.gradebook import Entry
+from lecturelib.course.grading.entry import Entry
 from lecturelib.course.grading.outputs.report import write_report
 from lecturelib.course.grading.scoring.score import Score
 from tests.course.classroom import homework

@@ -14,6 +14,10 @@ from lecturelib.course.answers.packing import WORD
 from lecturelib.course.answers.personal import unpack_text
 from lecturelib.course.errors import CourseError
 from lecturelib.course.grading.intake.submissions import File
+from lecturelib.course.grading.record import Record
+from lecturelib.course.grading.scoring.edits import Edits
+from lecturelib.course.grading.scoring.machine import Machine
+from lecturelib.course.grading.scoring.releases import Releases
 from lecturelib.course.grading.scoring.scorer import Scorer
 from lecturelib.course.sets.handout import source_version
 from lecturelib.course.sets.key import answer_key
@@ -33,9 +37,14 @@ def files(notebook, **others):
     ]
 
 
+def scorer_of(problems, record, stamp="", folders=()):
+    releases = Releases(problems, [stamp], record, folders, tuple)
+    return Scorer(releases, Edits(record, releases.present), Machine(sandbox(), record.out))
+
+
 @pytest.fixture(scope="module")
 def scorer(tmp_path_factory):
-    return Scorer(homework()[0], sandbox(), tmp_path_factory.mktemp("state"))
+    return scorer_of(homework()[0], Record(tmp_path_factory.mktemp("out")))
 
 
 USES = "def spread(x):\n    return {}"
@@ -137,6 +146,7 @@ class Term:
 
     def __init__(self, folder):
         self.folder, problems = folder, parse(source(EXAMPLE), "hw1")
+        self.record = Record(folder)
         self.prepared = source_version(problems, answer_key(problems))
         release(problems, folder / "handout.ipynb", folder / "records")
         self.notebook = nbformat.read(folder / "handout.ipynb", 4)
@@ -161,8 +171,11 @@ class Term:
             for each in edited.cells:
                 each.source = each.source.replace(old, new)
         problems, folder = parse(edited, "hw1"), self.folder
-        self.scorer = Scorer(problems, sandbox(), folder, [folder / records], decisions)
+        stamp = re.search(r"release (\w+) -->", str(self.notebook))[1]
+        self.scorer = scorer_of(problems, self.record, stamp, [folder / records])
+        self.scorer.edits.decide(decisions)
         self.result = self.scorer.score(files(self.notebook))
+        self.scorer.releases.save()
         return {e.number: self.result.scores[e.name] for e in problems.exercises}
 
 
@@ -271,10 +284,11 @@ def test_a_seal_does_not_cover_an_answer_that_could_be_guessed_from_it():
 
 def test_regrading_sets_a_written_mark_aside(term):
     before, edit = term.grade()["1"], ("Find its expectation", "Find its variance")
-    assert term.grade(edit)["1"].verdict == "to review"
-    assert term.grade(edit, **{"1": "either"})["1"].version == before.version
+    assert term.grade(edit)["1"].verdict == "to decide"
+    answer = before.version.partition("-")[0]
+    assert term.grade(edit, **{"1": "either"})["1"].version.startswith(answer)
     after = term.grade(edit, **{"1": "regrade"})["1"]
-    assert after.version != before.version and not after.old_version
+    assert not after.version.startswith(answer)
 
 
 def test_exercises_that_the_handout_lacked_are_pointed_out(term):

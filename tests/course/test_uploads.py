@@ -19,9 +19,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lecturelib.course.grading.entry import Entry
 from lecturelib.course.grading.intake.roster import read_roster
 from lecturelib.course.grading.intake.submissions import Submission
-from lecturelib.course.grading.outputs.gradebook import Entry
 from lecturelib.course.grading.outputs.uploads import plan_uploads, sent_in
 from lecturelib.course.grading.scoring.score import Result, Score
 from tests.course.classroom import homework

@@ -4,18 +4,24 @@ import argparse
 import os
 import sys
 from collections import Counter
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lecturelib.course.errors import CourseError
 
 if TYPE_CHECKING:
-    from lecturelib.course.grading.batch import Report
+    from lecturelib.course.grading.pipeline import Summary
+    from lecturelib.course.grading.request import Request
 
 
 def add_grade(subparsers: Any) -> None:
     """Add ``grade``."""
-    grade = subparsers.add_parser("grade", help="grade a class, and write feedback")
+    grade = subparsers.add_parser(
+        "grade",
+        help="grade a class, and write feedback",
+        epilog="Later runs keep the roster, the penalty, --solutions and the limits.",
+    )
     grade.add_argument("sets", nargs="+", metavar="SET", help="as it was given to release")
     grade.add_argument(
         "submissions",
@@ -27,12 +33,17 @@ def add_grade(subparsers: Any) -> None:
     grade.add_argument(
         "--roster",
         type=Path,
-        help="a class list, Moodle grading worksheet or Canvas gradebook; later runs keep it",
+        help="a class list, Moodle grading worksheet or Canvas gradebook",
     )
     grade.add_argument(
         "--late-penalty",
         metavar="RULE",
-        help="10%%/day, 1/day, 10%% or 1, of the set's points; later runs keep it",
+        help="10%%/day, 1/day, 10%% or 1, of the set's points",
+    )
+    grade.add_argument(
+        "--solutions",
+        action=argparse.BooleanOptionalAction,
+        help="put the worked solutions, with each student's numbers, into the feedback",
     )
     grade.add_argument(
         "--edited",
@@ -44,16 +55,14 @@ def add_grade(subparsers: Any) -> None:
     grade.add_argument(
         "--time-limit",
         type=_positive,
-        default=20,
         metavar="SECONDS",
-        help="processor time for each statement and each question (default: %(default)s)",
+        help="processor time for each statement and each question (at first 20)",
     )
     grade.add_argument(
         "--memory-limit",
         type=_positive,
-        default=2048,
         metavar="MB",
-        help="memory for each submission (default: %(default)s)",
+        help="memory for each submission (at first 2048)",
     )
     grade.add_argument(
         "--jobs", type=_positive, help="submissions at once (default: one a core)"
@@ -77,61 +86,78 @@ def _grade(args: argparse.Namespace) -> int:
         raise CourseError(
             "on Windows, grade inside WSL 2: the instructor's guide has the steps"
         )
-    from lecturelib.course.grading.batch import grade
-    from lecturelib.course.grading.first_edition import first_edition
-    from lecturelib.course.grading.intake.lateness import Penalty
-    from lecturelib.course.grading.scoring.sandbox import Limits, Sandbox, bubblewrap
-    from lecturelib.course.sets.catalogue import select, source_of
+    from lecturelib.course.grading.migration import migrate
+    from lecturelib.course.grading.pipeline import grade
+    from lecturelib.course.grading.record import locked
+    from lecturelib.course.grading.scoring.scorer import FAILED
+
+    request = _request(args)
+    with locked(args.out) as record:
+        notes = migrate(record, request)
+        summary = grade(record, request)
+    if summary.problems is not request.problems:
+        notes.append(
+            "the book's set has changed since this class got it. The class is graded against "
+            f"its own version, with {summary.problems.summary}. To apply a correction, "
+            "name the set by its path"
+        )
+    _print(summary, args.out)
+    for warning in notes + summary.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    if summary.unwritten:
+        raise CourseError(
+            f"everything is recorded, but {' and '.join(summary.unwritten)} could not be "
+            "written. Close any program that has it open, and run this command again"
+        )
+    return int(any(entry.result.trouble == FAILED for entry in summary.entries))
+
+
+def _request(args: argparse.Namespace) -> "Request":
+    from lecturelib.course.grading.request import DEFAULTS, Request
+    from lecturelib.course.grading.scoring.sandbox import Sandbox, bubblewrap
+    from lecturelib.course.sets.archive import archived, is_as_installed
+    from lecturelib.course.sets.catalogue import select, sources_of
     from lecturelib.course.sets.release import record_folders
 
-    problems, records = select(args.sets), record_folders(args.sets)
-    penalty = None if args.late_penalty is None else Penalty.parse(args.late_penalty)
-    limits = Limits(args.time_limit, args.memory_limit)
-    args.out.mkdir(parents=True, exist_ok=True)  # the sandbox can hide only what exists
-    private = [*map(source_of, args.sets), args.submissions, args.out, args.roster or args.out]
-    private += [folder for folder in records if folder.exists()]
-    sandbox = Sandbox(limits) if args.no_sandbox else bubblewrap(limits, private)
-    report = grade(
+    problems, folders = select(args.sets), record_folders(args.sets)
+    private = [*sources_of(args.sets), *folders, args.submissions, args.out]
+    private.append(args.roster or args.out)
+    options = {name: getattr(args, name.replace(" ", "_")) for name in DEFAULTS}
+    return Request(
         problems,
         args.submissions,
-        args.out,
-        sandbox,
+        Sandbox if args.no_sandbox else cache(partial(bubblewrap, private=private)),
         args.roster,
-        args.jobs,
-        penalty=penalty,
-        records=records,
+        options={name: value for name, value in options.items() if value is not None},
         edited=dict(choice.partition("=")[::2] for choice in args.edited),
-        earlier=first_edition(args.sets),
+        jobs=args.jobs,
+        folders=folders,
+        archived=partial(archived, args.sets),
+        as_released=is_as_installed(args.sets),
+        is_part=any(":" in choice for choice in args.sets),
     )
-    if report.problems is not problems:
-        print(f"The handout is from version 0.1.0, with {report.problems.summary}.")
-    _print(report, args.out)
-    return int(any(e.status(report.problems) == "grader failure" for e in report.entries))
 
 
-def _print(report: "Report", out: Path) -> None:
-    problems, entries = report.problems, report.entries
+def _print(summary: "Summary", out: Path) -> None:
+    problems, entries = summary.problems, summary.entries
     statuses = Counter(e.status(problems) for e in entries for _ in e.students or [None])
-    print(f"Wrote {out / 'grades.csv'}, and feedback pages in {out / 'feedback'}")
+    print(f"Wrote {out / 'grades.csv'}, {out / 'report.html'}, and {out / 'feedback'}")
     for status, count in statuses.most_common():
         print(f"{count:5d}  {status}")
-    if report.changes:
-        print("Totals that changed in this run:", *report.changes, sep="\n    ")
+    if summary.changes:
+        print("Totals that changed in this run:", *summary.changes, sep="\n    ")
     if late := sum(bool(entry.late) for entry in entries):
         charged = sum(bool(entry.deduction) for entry in entries)
         print(f"Late submissions: {late}. With a penalty (--late-penalty): {charged}.")
-    if report.identical:
-        print(f"Groups of identical answers: {report.identical}, in {out / 'identical.csv'}")
+    if summary.identical:
+        print(f"Groups of identical answers: {summary.identical}, in {out / 'identical.csv'}")
     if questions := sum(bool(entry.question) for entry in entries):
         print(f"Questions for you: {questions}, in {out / 'decisions.csv'}")
-    if statuses.keys() & {"to mark", "to review", "markers disagree"}:
+    if any(s.points is None for entry in entries for s in entry.result.scores.values()):
         print(
             f"Mark in {out / 'marking.html'}, put the file that it saves in "
             f"{out / 'returned'}, and run this command again."
         )
-    ready = sum(len(e.students) for e in entries if e.total(problems) is not None)
     uploads = [str(p) for p in (out / "upload.csv", out / "feedback.zip") if p.exists()]
-    if ready and uploads:
-        print(f"Ready to import, with {ready} finished totals: {' and '.join(uploads)}")
-    for warning in report.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+    if summary.ready and not summary.unwritten:
+        print(f"Ready to import, with {summary.ready} totals: {', and then '.join(uploads)}")

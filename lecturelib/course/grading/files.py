@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -27,6 +28,15 @@ def replacing(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
         draft.open("w", encoding=encoding, errors="replace", newline="") as stream,
     ):
         yield stream
+
+
+@contextlib.contextmanager
+def durable(path: Path) -> Iterator[IO[bytes]]:
+    """Open such a draft for bytes, which reach the disk before it takes that place."""
+    with drafting(path) as draft, draft.open("wb") as stream:
+        yield stream
+        stream.flush()
+        os.fsync(stream.fileno())
 
 
 def copy(stream: IO[bytes], path: Path) -> None:

@@ -1,188 +1,162 @@
-"""``marks.csv``, the record of all marks given by hand. Grading never drops a row of it."""
+"""What the markers have said about each answer, and the score that follows from it.
 
-import statistics
-from collections.abc import Mapping, Sequence
+A mark replaces those that its marker had seen, and that marker's own earlier ones. Different
+marks that are left over disagree, and the answer waits.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from lecturelib.course.errors import CourseError
-from lecturelib.course.grading.intake.table import Sheet, letters, number, plain_id
-from lecturelib.course.grading.outputs.gradebook import Entry
+from lecturelib.course.grading.entry import Entry
+from lecturelib.course.grading.intake.sheet import checksum
+from lecturelib.course.grading.intake.table import letters, plain_id
+from lecturelib.course.grading.record import Item, Record
 from lecturelib.course.grading.scoring.notebook import digest
-from lecturelib.course.grading.scoring.score import Score
+from lecturelib.course.grading.scoring.score import Score, Witness
 from lecturelib.course.sets.problem_set import Exercise
 
-HEADER = "exercise", "student", "version", "note", "out of", "mark", "comment", "marker"
+
+def owner_code(name: str, exercise: Exercise) -> str:
+    """The start of a version's name, which says whose answer it is whatever a row calls it."""
+    return digest("w", [plain_id(name), exercise.name])
 
 
-def version_of(entry: Entry, exercise: Exercise) -> str:
-    """A name for the answer that a mark is for, even where there is no notebook."""
-    if score := entry.result.scores.get(exercise.name):
-        return score.version
-    return digest("v", sorted(file.digest for file in entry.files)) if entry.files else "none"
+def same_person(one: str, other: str) -> bool:
+    """Whether two markers' names differ only in case, accents or spacing."""
+    return letters(one) == letters(other)
 
 
-class Marks(Sheet):
-    """The rows of a marks file, checked against the exercises.
+class Marks:
+    """The marks in the record. `keeps` says whether those for an earlier key still stand.
 
-    `worth` holds the points that each exercise has had: what runs have put under "out of".
+    A mark is for a `submission`, an `exercise`, an `answer` and a `key`. It sets `points`, a
+    `comment` or both, and has `seen` the marks up to the one with that `id`.
     """
 
-    def __init__(
-        self,
-        path: Path,
-        exercises: Sequence[Exercise],
-        worth: Mapping[str, Sequence[float]],
-        header: Sequence[str] = HEADER,
-    ) -> None:
-        super().__init__(path, header, ["exercise", "student", "mark"])
-        names = {letters(e.number): e for e in exercises} | {
-            letters(e.name): e for e in exercises
-        }
-        self.exercise: dict[int, Exercise] = {}
-        self._rows: dict[tuple[str, str], list[int]] = {}
-        self._unused: dict[int, str] = {}
-        self.warnings: list[str] = []
-        for row in self.table.rows:
-            name, student = self.get(row, "exercise"), self.get(row, "student")
-            why = f"this set has no exercise “{name}”"
-            if exercise := names.get(letters(name)):
-                self.exercise[row] = exercise
-                self.rows(student, exercise).append(row)
-                why = f"there is no submission “{student}”"
-            if (
-                self.get(row, "mark")
-                or self.get(row, "comment")
-                or not self.get(row, "version")
-            ):
-                self._unused[row] = why
-        self.worth = {e.name: {e.points, *worth.get(e.name, ())} for e in exercises}
-        for name in self.worth.keys() - worth.keys():  # no run has noted them: take the usual
-            stated = [self._out_of(row) for row, e in self.exercise.items() if e.name == name]
-            self.worth[name].update(statistics.multimode(stated)[:1])
-        for row in self.exercise:
-            self._check(row)
+    def __init__(self, record: Record, keeps: Callable[[Exercise], bool]) -> None:
+        self._record, self._keeps = record, keeps
+        self._items: dict[tuple[str, str], list[Item]] = {}
+        self._places: dict[str, int] = {}
+        self._warnings: list[str] = []
+        self._outdated: dict[str, Exercise] = {}
+        for item in record.all("mark"):
+            self._note(item)
 
-    def rows(self, student: str, exercise: Exercise) -> list[int]:
-        """The rows for a student's answer to an exercise, in any version."""
-        return self._rows.setdefault((plain_id(student), exercise.name), [])
+    def add(self, **fields: object) -> None:
+        """Add a mark to the record."""
+        name = digest("m", [len(self._record.items), fields])
+        self._note(self._record.add("mark", **fields, id=name))
 
-    def current(self, student: str, exercise: Exercise, version: str) -> list[int]:
-        """Those for one version."""
-        rows = self.rows(student, exercise)
-        return [row for row in rows if self.get(row, "version").lower() == version.lower()]
+    def has(self, name: str) -> bool:
+        """Whether the record has the mark with this id."""
+        return name in self._places
 
-    def add(self, student: str, exercise: Exercise, cells: Mapping[str, str]) -> int:
-        """Add a row, and return its number."""
-        row = self.put(None, {"exercise": exercise.name, "student": student, **cells})
-        self.exercise[row] = exercise
-        self.rows(student, exercise).append(row)
-        if cells.get("mark"):
-            self._unused[row] = f"there is no submission “{student}”"
-        return row
+    def about(self, entry: Entry, exercise: Exercise) -> list[Item]:
+        """The marks for every version of an entry's answer, the oldest first."""
+        names = set(map(plain_id, entry.labels))
+        items = [item for name in names for item in self._items.get((name, exercise.name), ())]
+        return sorted(items, key=lambda item: self._places[item["id"]])
 
-    def state(self, rows: Sequence[int]) -> str:
-        """A name for what these rows say, by which a marker shows what they had seen."""
-        said = [
-            (number(self.get(row, "mark")), self.get(row, "comment").split()) for row in rows
+    def apply(self, entry: Entry, exercise: Exercise) -> Score:
+        """The entry's score once the markers have had their say."""
+        score, every = entry.result.scores[exercise.name], self.about(entry, exercise)
+        answer, key = score.version.split("-")[-2:]
+        items = [item for item in every if item["answer"] == answer]
+        comments = [item["comment"] for item in self.standing(items, "comment")]
+        score = replace(score, comment="\n\n".join(dict.fromkeys(comments)))
+        marks = self.standing(items, "points")
+        valid = [item for item in marks if self._holds(item, exercise, key)]
+        points = {round(m["points"] * exercise.points / (m["out of"] or 1), 5) for m in valid}
+        if len(points) == 1:
+            score = replace(score, points=points.pop(), verdict="marked")
+            self._report_changes(entry, exercise, items, valid[-1])
+        elif valid:
+            score = _waiting(score, f"the markers disagree: {_listed(valid)}")
+            self._warnings.append(f"{entry.label}, {exercise.name}: {score.remark}")
+        elif marks:
+            if score.verdict != "to decide" and not self._keeps(exercise):
+                self._outdated[exercise.name] = exercise
+            given = f"{_listed(marks)}, out of {marks[0]['out of']:g},"
+            score = _waiting(
+                score, f"the mark {given} was for an earlier version of the exercise"
+            )
+        elif not any("points" in item for item in items) and (old := self._last(every)):
+            score = _waiting(score, f"the answer has changed since the mark {_listed(old)}")
+        shown = f"{score.points:g}" if score.verdict == "marked" else ""
+        cells = shown, score.comment, self.markers(entry, exercise)
+        return replace(
+            score,
+            version=f"{owner_code(entry.label, exercise)}-{answer}-{key}",
+            seen="-".join([items[-1]["id"], *map(checksum, cells)]) if items else "",
+            merged=tuple(item["saved"] for item in items if item["saved"]),
+        )
+
+    def summary(self) -> list[str]:
+        """The warnings about all the scores that were asked for."""
+        return self._warnings + [
+            f"{exercise.label} was edited after it was marked. Mark it again or, to keep each "
+            f"mark's share of the points, run with --edited {exercise.number}=rescale"
+            for exercise in self._outdated.values()
         ]
-        said = [(points, comment) for points, comment in said if points is not None or comment]
-        return digest("v", said) if said else ""
 
-    def describe(self, rows: Sequence[int]) -> str:
-        """Say who gave which mark."""
-        return " and ".join(
-            f"{self.get(row, 'mark')} ({self.get(row, 'marker') or f'row {row}'})"
-            for row in rows
-        )
+    def markers(self, entry: Entry, exercise: Exercise) -> str:
+        """Who gave the marks that stand on the present answer."""
+        answer = entry.result.scores[exercise.name].version.split("-")[-2]
+        items = [item for item in self.about(entry, exercise) if item["answer"] == answer]
+        return ", ".join(dict.fromkeys(item["by"] for item in self.standing(items, "points")))
 
-    def apply(self, entry: Entry, exercise: Exercise, rescales: bool) -> Score | None:
-        """Put the marks on an entry's score. Add a row for an answer that still needs one."""
-        score, version = entry.result.scores.get(exercise.name), version_of(entry, exercise)
-        rows = self.claim(entry, exercise)
-        for row in rows:
-            # A row added by hand is for the answer as it is now, and must not outlive it.
-            if self.get(row, "version").lower() in ("", version, score and score.old_version):
-                self.rows(self.get(row, "student"), exercise).remove(row)
-                self.rows(entry.label, exercise).append(row)
-                self.put(row, {"student": entry.label, "version": version})
-            if not (self.get(row, "mark") and self.get(row, "out of")):
-                self.put(row, {"out of": f"{exercise.points:g}"})
-        current = self.current(entry.label, exercise, version)
-        marked = [row for row in rows if self.get(row, "mark")]
-        given = {
-            row: self._points(row)
-            for row in marked
-            if row in current and (self._out_of(row) == exercise.points or rescales)
-        }
-        comment = "\n\n".join(
-            dict.fromkeys(filter(None, (self.get(r, "comment") for r in current)))
-        )
-        base = replace(score or Score(None, "to mark", version=version), comment=comment)
-        base = replace(base, seen=self.state(current))
-        if len(set(given.values())) == 1:
-            return replace(base, points=max(given.values()), verdict="marked")
-        if given:
-            remark = f"the marks are {self.describe(list(given))}"
-            self.warnings.append(f"{entry.label}, {exercise.name}: markers disagree: {remark}")
-            return replace(base, points=None, verdict="markers disagree", remark=remark)
-        if marked:
-            remark = f"changed since you marked it in row {marked[-1]}"
-            if marked[-1] in current:
-                remark = (
-                    f"marked out of {self._out_of(marked[-1]):g}, now {exercise.points:g}: "
-                    f"give --edited {exercise.name}=rescale or =regrade"
-                )
-            verdict = "to mark" if exercise.written else "to review"
-            base = replace(base, points=None, verdict=verdict, remark=remark)
-        if score and base.points is None and not current:
-            cells = {"version": version, "note": base.remark, "out of": f"{exercise.points:g}"}
-            self.add(entry.label, exercise, cells)
-        return base if entry.files and entry.result.trouble != "several notebooks" else None
-
-    def claim(self, entry: Entry, exercise: Exercise) -> list[int]:
-        """The rows about an entry's answer, which are then not reported as unused."""
-        rows = {row for name in entry.names for row in self.rows(name, exercise)}
-        if score := entry.result.scores.get(exercise.name):
-            # Format 1 named some submissions after the start of their file's name.
-            parts = entry.label.split("_")
-            for name in ("_".join(parts[:n]) for n in range(2, len(parts))):
-                rows.update(self.current(name, exercise, score.old_version or "-"))
-        for row in rows:
-            self._unused.pop(row, None)
-        return sorted(rows)
-
-    def unused(self) -> list[str]:
-        """Describe the marks that nothing claimed."""
+    def standing(self, items: Sequence[Item], field: str) -> list[Item]:
+        """Those of one answer's marks that fill this field, and that no later one replaced."""
+        items = [item for item in items if field in item]
         return [
-            f"{self.path}, row {row} is not used: {why}" for row, why in self._unused.items()
+            item
+            for n, item in enumerate(items)
+            if item[field] not in (None, "")
+            and not any(self._replaces(later, item) for later in items[n + 1 :])
         ]
 
-    def _out_of(self, row: int) -> float:
-        return number(self.get(row, "out of")) or self.exercise[row].points
+    def _replaces(self, later: Item, item: Item) -> bool:
+        if self._places.get(later["seen"], -1) >= self._places[item["id"]]:
+            return True
+        is_later = later["run"] > item["run"] or later["saved"] > item["saved"] > ""
+        return is_later and same_person(later["by"], item["by"])
 
-    def _points(self, row: int) -> float:
-        points, worth = number(self.get(row, "mark")) or 0, self.exercise[row].points
-        return round(points * worth / self._out_of(row), 5) if points else 0.0
+    def _holds(self, item: Item, exercise: Exercise, key: str) -> bool:
+        if (item["key"], item["out of"]) == (key, exercise.points):
+            return True
+        # Points that were lost under a key that was wrong are put to the marker again.
+        is_fair = item["key"] == key or exercise.written or item["points"] == item["out of"]
+        return bool(is_fair and self._keeps(exercise))
 
-    def _check(self, row: int) -> None:
-        where = f"{self.path}, row {row}"
-        text, comment = self.get(row, "mark"), self.get(row, "comment")
-        points = number(text)
-        if text and (points is None or points > self._out_of(row)):
-            raise CourseError(
-                f"{where}: the mark “{text}” is not a number from 0 to {self._out_of(row):g}"
-            )
-        if self.table.delimiter == "," and text.isdigit() and comment.isdigit():
-            raise CourseError(
-                f"{where}: a comma splits “{text},{comment}” into a mark and a comment. "
-                f"Write {text}.{comment}, or put words in the comment"
-            )
-        for column in () if text else ("version", "note", "out of", "comment", "marker"):
-            found = number(self.get(row, column))
-            expected = self.worth[self.exercise[row].name] if self.get(row, "version") else ()
-            if found is not None and not (column == "out of" and found in expected):
-                raise CourseError(
-                    f"{where} has no mark, but has {self.get(row, column)} under “{column}”. "
-                    "Move that number under “mark”, or delete it"
-                )
+    def _last(self, items: Sequence[Item]) -> list[Item]:
+        """The marks that stand on the version that was marked last."""
+        answers = [item["answer"] for item in items if "points" in item][-1:]
+        return self.standing([item for item in items if item["answer"] in answers], "points")
+
+    def _report_changes(
+        self, entry: Entry, exercise: Exercise, items: Sequence[Item], new: Item
+    ) -> None:
+        before = self.standing([i for i in items if i["run"] < self._record.run], "points")
+        others = [i for i in before if i["by"] != new["by"] and i["points"] != new["points"]]
+        if others and new["run"] == self._record.run:
+            change = f"{new['by']} changed {_listed(others)} to {new['points']:g}"
+            self._warnings.append(f"{entry.label}, {exercise.name}: {change}")
+
+    def _note(self, item: Item) -> None:
+        self._places[item["id"]] = len(self._places)
+        self._items.setdefault((plain_id(item["submission"]), item["exercise"]), []).append(
+            item
+        )
+
+
+def _waiting(score: Score, cause: str) -> Score:
+    witnesses = score.witnesses
+    if score.points is not None:
+        witnesses += (Witness("Automatic score", score.text or score.verdict, score.points),)
+    verdict = "to decide" if score.verdict == "to decide" else "to mark"
+    remark = "; ".join(filter(None, [cause, score.remark]))
+    return replace(score, points=None, verdict=verdict, remark=remark, witnesses=witnesses)
+
+
+def _listed(items: Sequence[Item]) -> str:
+    return " and ".join(f"{item['points']:g} ({item['by']})" for item in items)

@@ -5,7 +5,7 @@ import functools
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,45 +30,6 @@ class Table:
         """The columns with any of these headings, whatever their case, accents and spacing."""
         wanted = set(map(letters, names))
         return [i for i, title in enumerate(self.header) if letters(title) in wanted]
-
-
-class Sheet:
-    """A table that the instructor and the grader both write in. No row is ever dropped."""
-
-    def __init__(self, path: Path, header: Sequence[str], required: Sequence[str]) -> None:
-        table = Table(path, list(header), {})
-        if path.exists():
-            table = read_table(
-                path,
-                lambda table: all(len(table.columns(name)) == 1 for name in required),
-                f"the columns {', '.join(required)}, once each",
-            )
-        lacking = [name for name in header if not table.columns(name)]
-        rows = {n: row + [""] * len(lacking) for n, row in table.rows.items()}
-        table = Table(path, table.header + lacking, rows, table.delimiter)
-        self.path, self.table = path, table
-        self._columns = {name: table.columns(name)[0] for name in header}
-        self._changed = not path.exists()
-
-    def get(self, row: int, column: str) -> str:
-        """The text of a cell, without the apostrophe that keeps it from being a formula."""
-        return re.sub(r"^'(?=\s*[=+\-@])", "", self.table.rows[row][self._columns[column]])
-
-    def put(self, row: int | None, cells: Mapping[str, str]) -> int:
-        """Fill cells of a row, or of a new one, and return its number."""
-        rows = self.table.rows
-        row = row or next(reversed(rows), 1) + 1
-        rows.setdefault(row, [""] * len(self.table.header))
-        for column, text in cells.items():
-            self._changed |= self.get(row, column) != text
-            rows[row][self._columns[column]] = text
-        return row
-
-    def save(self) -> None:
-        """Write the file, if anything is new."""
-        if self._changed:
-            rows = [self.table.header, *self.table.rows.values()]
-            write_table(self.path, rows, self.table.delimiter)
 
 
 def words(text: str) -> list[str]:

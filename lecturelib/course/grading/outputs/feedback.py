@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from lecturelib.course.grading.entry import Entry
 from lecturelib.course.grading.intake.lateness import Penalty
-from lecturelib.course.grading.outputs.gradebook import Entry
 from lecturelib.course.grading.outputs.markup import macros_of, write_page
 from lecturelib.course.grading.scoring.score import Result, Score
 from lecturelib.course.sets.problem_set import Exercise, ProblemSet

@@ -18,11 +18,11 @@ from typing import Any
 from markupsafe import Markup
 
 from lecturelib.authoring.mathjax import mathjax_script
+from lecturelib.course.grading.entry import Entry
 from lecturelib.course.grading.files import copy
 from lecturelib.course.grading.intake.submissions import File
 from lecturelib.course.grading.outputs import markup
 from lecturelib.course.grading.outputs.feedback import has_cause
-from lecturelib.course.grading.outputs.gradebook import Entry
 from lecturelib.course.grading.scoring.notebook import Answer, data_url, digest
 from lecturelib.course.grading.scoring.score import Result
 from lecturelib.course.sets.markup import tex
@@ -93,7 +93,7 @@ class MarkingPage:
                 "solution": self._text(answer.solution),
                 "html": _MARKDOWN.cells(answer.cells, macros, self._embed, linked),
             }
-        names = [*entry.names, entry.authors, work.identifier, *(f["name"] for f in files)]
+        names = [*entry.labels, entry.authors, work.identifier, *(f["name"] for f in files)]
         names += [name for student in entry.students for name in student.ids]
         return {
             "label": entry.label,

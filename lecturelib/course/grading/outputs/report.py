@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lecturelib.course.answers.personal import fill, names_in
-from lecturelib.course.grading.outputs.gradebook import Entry
+from lecturelib.course.grading.entry import Entry
 from lecturelib.course.grading.outputs.markup import write_page
 from lecturelib.course.grading.scoring.score import Score
 from lecturelib.course.sets.problem_set import Exercise, ProblemSet

@@ -13,11 +13,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from lecturelib.course.grading.entry import Entry
 from lecturelib.course.grading.files import drafting
 from lecturelib.course.grading.intake.lateness import readable_date
 from lecturelib.course.grading.intake.roster import Roster, Student
 from lecturelib.course.grading.intake.table import number, read_table, write_table
-from lecturelib.course.grading.outputs.gradebook import Entry
 from lecturelib.course.sets.markup import markdown_parser, tex
 from lecturelib.course.sets.problem_set import ProblemSet
 

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lecturelib.course.answers.personal import IDENTIFIER, PRACTICE, normalised
+from lecturelib.course.grading.entry import Entry
 from lecturelib.course.grading.intake.roster import Roster
 from lecturelib.course.grading.intake.table import letters
-from lecturelib.course.grading.outputs.gradebook import Entry
 
 
 def check_identifiers(entries: Sequence[Entry], roster: Roster | None) -> list[str]:

@@ -42,7 +42,6 @@ class Score:
     """Whether it is so short that two students may well write the same."""
     version: str = ""
     """The name of this answer under this key. A mark holds for one version."""
-    old_version: str = ""
     comment: str = ""
     seen: str = ""
     """Names the marks that it has had. A marker hands this back, to show what they saw."""

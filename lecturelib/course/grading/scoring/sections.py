@@ -50,6 +50,7 @@ class Sections:
         self._exercises = [exercise for handout in handouts for exercise in handout.exercises]
         texts = {text for handout in handouts for text in handout.texts}
         self._given = {id(cell) for cell in cells if _bare(cell.source) in texts}
+        self.own = [cell for cell in cells if self._is_own(cell)]
         self.by_name = self._sorted()
         written = {id(c) for e in self._exercises if e.written for c in self._section(e)}
         tail = self._last_cells()
