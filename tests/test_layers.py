@@ -53,6 +53,16 @@ def test_a_layer_imports_only_from_below(home):
             assert below or part == home or HEIGHT[home] == TOOLS, f"{path} imports {name}"
 
 
+def test_the_course_imports_one_way():
+    order = ["errors", "answers", "sets", "grading"]
+    for path in FILES:
+        if path.parts[0] == "course" and path.parts[1] in order:
+            later = [
+                f"lecturelib.course.{name}" for name in order[order.index(path.parts[1]) + 1 :]
+            ]
+            assert not [name for name in imported(path) if name.startswith(tuple(later))], path
+
+
 def test_experiments_name_no_particular_class_or_learner():
     allowed = ("classes.hypothesis.", "learners.learner.", "learners.adapter.")
     for path in FILES:

@@ -1,9 +1,9 @@
 """The versions of a set that students were given, and which one a notebook came from."""
 
+import copy
 import io
 import json
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,24 +14,19 @@ from lecturelib.course.grading.record import Item, Record
 from lecturelib.course.grading.scoring.notebook import Work, digest, squeezed
 from lecturelib.course.grading.scoring.sections import Handout
 from lecturelib.course.sets.handout import stamp
-from lecturelib.course.sets.key import Key, answer_key
+from lecturelib.course.sets.key import answer_key
 from lecturelib.course.sets.parsing import restore
 from lecturelib.course.sets.problem_set import Exercise, ProblemSet, sources
 from lecturelib.course.sets.release import snapshot
 
 
-@dataclass(eq=False)
 class Release:
     """A set as it was at some time. It is `recorded` if ``release`` handed it out for marks."""
 
-    problems: ProblemSet
-    recorded: bool = False
-    file: bytes = b""
-    key: Key = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.key = answer_key(self.problems)
-        self.exercises = {exercise.name: exercise for exercise in self.problems.exercises}
+    def __init__(self, problems: ProblemSet, recorded: bool = False, file: bytes = b"") -> None:
+        self.problems, self.recorded, self.key = problems, recorded, answer_key(problems)
+        self.file = file or snapshot(problems, self.key)
+        self.exercises = {exercise.name: exercise for exercise in problems.exercises}
 
     @cached_property
     def stamp(self) -> str:
@@ -65,7 +60,7 @@ class Release:
 
     def store(self, record: Record) -> str:
         """Keep it in the record, and return the hash of its file."""
-        return record.store(io.BytesIO(self.file or snapshot(self.problems, self.key)))
+        return record.store(io.BytesIO(self.file))
 
     def changes(self, exercise: Exercise, present: "Release") -> list[str]:
         """How an exercise of the `present` set differs from this one, in words."""
@@ -133,10 +128,10 @@ class Releases:
             places.append((name, its_stamp, path, True))
         # Whether this set has a handout of its own, and is not only a renamed or edited copy.
         self.is_out = self.present.stamp in stamps or any(p[0] == present.name for p in places)
-        self._known = {s: _load(p for p in places if p[1] == s) for s in stamps}
+        self._known = {s: self._load(p for p in places if p[1] == s) for s in stamps}
         if unknown := [wanted for wanted, known in self._known.items() if not known]:
             others = [self.present, *map(Release, archived())]
-            others += _load(p for p in places if p[0] == present.name and "" in unknown)
+            others += self._load(p for p in places if p[0] == present.name and "" in unknown)
             self._known |= {s: [r for r in others if s in ("", r.stamp)] for s in unknown}
 
     def of(self, work: Work) -> Release | None:
@@ -183,13 +178,16 @@ class Releases:
     def _saved(self) -> list[Item]:
         return self._record.all("release")
 
-
-def _load(places: Iterable[tuple[Any, ...]]) -> list[Release]:
-    """Read each file once, although the record and a folder may both have it."""
-    found = {path.read_bytes(): (name, recorded) for name, _, path, recorded in places}
-    return [
-        Release(restore(file, name), recorded, file) for file, (name, recorded) in found.items()
-    ]
+    def _load(self, places: Iterable[tuple[Any, ...]]) -> list[Release]:
+        """Solve each set once, although the record, a folder and the present may have it."""
+        found, releases = {path.read_bytes(): (name, r) for name, _, path, r in places}, []
+        for file, (name, recorded) in found.items():
+            if (file, name) == (self.present.file, self.present.problems.name):
+                releases.append(copy.copy(self.present))
+                releases[-1].recorded = recorded
+            else:
+                releases.append(Release(restore(file, name), recorded, file))
+        return releases
 
 
 def _hash(data: Any) -> str:
