@@ -83,9 +83,7 @@ def test_scratch_space_is_small_and_not_shared():
 def test_limits_cover_waiting_and_child_processes(statement, reason):
     worker = Worker(sandbox(seconds=0.3 if reason == TIME else 10), threading.Event(), {})
     family = psutil.Process().children(recursive=True)
-    inside = [
-        process for process in family if "worker import main" in " ".join(process.cmdline())
-    ]
+    inside = [process for process in family if "worker.main(" in " ".join(process.cmdline())]
     with pytest.raises(Lost, match=reason):
         worker.ask("run", f"import os, subprocess, time; {statement}")
     _, alive = psutil.wait_procs(inside, timeout=3)

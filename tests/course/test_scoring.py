@@ -207,7 +207,7 @@ def test_blank_answers_are_marked_once_whatever_their_numbers(term):
         *[("{point}", 1), ("{comma}", 1), ('"{comma}"', 1), ("“{point}”  # heads", 1)],
         *[('{point}"', 1), ("'{k}/{n}'", 1), ("{k},0 / {n}", 1), ("-{comma}", 0)],
         *[("None", 0), ("0.999", 0), ("0,999", 0), ("None\n{point}", None)],
-        *[("{point} heads", None), ("25%", None), ("1,500", None), ("{k} * {n}^-1", None)],
+        *[("{point} heads", None), ("25%", 0), ("1,500", None), ("{k} * {n}^-1", 1)],
     ],
 )
 def test_a_number_as_students_type_it_is_read_or_else_reviewed(term, typed, due):

@@ -3,18 +3,38 @@
 The self-check and the grader share this module, so they cannot disagree about an answer.
 """
 
+import builtins
+import contextlib
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
+
+from lecturelib.course.answers.labels import arranged, labels_of
 from lecturelib.course.answers.packing import pack, unpack
-from lecturelib.course.answers.plain import as_arrays, decode, has_nan, plain, same, show
+from lecturelib.course.answers.plain import (
+    as_arrays,
+    decode,
+    has_nan,
+    plain,
+    same,
+    show,
+    unwrapped,
+)
+from lecturelib.course.answers.relations import relation
 
 Accept = Callable[..., Any]
 """``accept(answer, expected, *inputs)``: whether `answer` is as good as the reference's."""
 
 Outcome = dict[str, Any]
-"""What one call gave: ``{"value": plain data}`` or ``{"error": type name, "detail": text}``."""
+"""What one call gave: ``{"value": plain data}`` or ``{"error": type name, "detail": text}``.
+
+A value that came from pandas also has ``"labels"``.
+"""
+
+_MALFORMED = TypeError, ValueError, LookupError, AttributeError, ArithmeticError
 
 
 def attempt(function: Callable[..., Any], inputs: Any) -> Outcome:
@@ -24,7 +44,9 @@ def attempt(function: Callable[..., Any], inputs: Any) -> Outcome:
     ({'value': [3, 1]}, 'ZeroDivisionError')
     """
     try:
-        return {"value": plain(function(*decode(inputs)))}
+        answer = function(*decode(inputs))
+        labels = labels_of(answer)
+        return {"value": plain(answer)} | ({"labels": labels} if labels else {})
     except (Exception, SystemExit) as error:
         return failure(error)
 
@@ -46,22 +68,34 @@ class Case:
     inputs: list[Any]
     expected: Any
     mistaken: list[Outcome]
+    labels: Any = None
+
+    @property
+    def solved(self) -> Outcome:
+        """The reference's outcome."""
+        return {"value": self.expected, "labels": self.labels}
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """How an answer did. `text` is for the student, and never quotes a hidden case."""
+    """How an answer did. `text` is for the student, and never quotes a hidden case.
 
-    status: Literal["correct", "not attempted", "wrong", "unreadable", "unjudged"]
+    An "unclear" answer is for a person to judge, for the reason in `text`. `given` describes a
+    wrong answer in a few words that like mistakes share, and that quote no student.
+    """
+
+    status: Literal["correct", "not attempted", "wrong", "unreadable", "unjudged", "unclear"]
     text: str = ""
     misconception: str | None = None
+    given: str = ""
 
 
 @dataclass(frozen=True)
 class Cases:
     """What it takes to judge a function without having its solution.
 
-    `edges` names the first hidden cases, for feedback.
+    `edges` names the first hidden cases, for feedback. If it is `ordered`, the labels of a
+    pandas answer must come in the order of the reference's.
     """
 
     name: str
@@ -74,11 +108,17 @@ class Cases:
     atol: float
     accept: Accept | None = None
     edges: Sequence[str] = ()
+    ordered: bool = False
 
     def pack(self) -> str:
-        """Write the visible part as one word, which a student's older lecturelib also reads."""
+        """Write the visible part as one word. Without labels, an older lecturelib reads it."""
         public = vars(self) | {"visible": [asdict(case) for case in self.visible]}
         del public["hidden"], public["accept"], public["edges"]
+        for case in public["visible"]:
+            if not case["labels"]:
+                del case["labels"]
+        if not self.ordered:
+            del public["ordered"]
         return pack(public, version=1)
 
     @classmethod
@@ -90,31 +130,36 @@ class Cases:
 
     def is_right(self, outcome: Outcome, case: Case) -> bool:
         """Whether an outcome is the reference's answer, or one that the rule accepts."""
+        for answer in self._arranged(outcome, case.solved):
+            if same(answer, case.expected, self.rtol, self.atol):
+                return True
+            if self.accept and answer is not None and not has_nan(answer):
+                # The rule is known to run on the reference's answer, so this one is at fault.
+                with contextlib.suppress(*_MALFORMED):
+                    inputs = decode(case.inputs)
+                    if self.accept(as_arrays(answer), as_arrays(case.expected), *inputs):
+                        return True
+        return False
+
+    def _arranged(self, outcome: Outcome, model: Outcome) -> list[Any]:
+        """The ways to lay an outcome's value out like that of `model`."""
         if "value" not in outcome:
-            return False
-        answer = outcome["value"]
-        if (
-            isinstance(answer, list)
-            and len(answer) == 1
-            and not isinstance(case.expected, list)
-        ):
-            answer = answer[0]  # one number, still in its array
-        if same(answer, case.expected, self.rtol, self.atol):
-            return True
-        if self.accept is None or answer is None or has_nan(answer):
-            return False
-        try:
-            inputs = decode(case.inputs)
-            return bool(self.accept(as_arrays(answer), as_arrays(case.expected), *inputs))
-        except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
-            # The rule is known to run on the reference's answer, so this one is malformed.
-            return False
+            return []
+        ways, expected = [outcome["value"]], model["value"]
+        labels = outcome.get("labels"), model.get("labels")
+        if any(labels):
+            try:
+                ways = arranged(ways[0], labels[0], expected, labels[1], not self.ordered)
+            except _MALFORMED:
+                return []
+        return ways if isinstance(expected, list) else list(map(unwrapped, ways))
 
     def is_alike(self, one: Outcome, other: Outcome, case: Case) -> bool:
         """Whether two outcomes are both right, or wrong in the same way."""
         if "value" not in one or "value" not in other:
             return one.get("error") == other.get("error")
-        return same(one["value"], other["value"], self.rtol, self.atol) or (
+        ways = self._arranged(one, other) if one.get("labels") else [one["value"]]
+        return any(same(way, other["value"], self.rtol, self.atol) for way in ways) or (
             self.is_right(one, case) and self.is_right(other, case)
         )
 
@@ -127,14 +172,20 @@ class Cases:
         if failed is None:
             return Verdict("correct")
         if failed >= len(self.visible):
-            return Verdict("wrong", self._count_hidden(outcomes[len(self.visible) :]))
+            # Any other tolerance than the default holds for small numbers too.
+            lenient = replace(self, atol=math.nextafter(self.atol, 1))
+            if all(lenient.is_right(*pair) for pair in pairs[failed:]):
+                return Verdict("unclear", "it is wrong only on numbers that are almost 0")
+            text = self._count_hidden(outcomes[len(self.visible) :])
+            return Verdict("wrong", text, given="right on the visible cases only")
         # The visible cases are chosen to tell the mistakes apart.
         recognised = (
             message
             for k, message in enumerate(self.messages)
             if all(self.is_alike(o, c.mistaken[k], c) for o, c in pairs[: len(self.visible)])
         )
-        return Verdict("wrong", self._describe(*pairs[failed]), next(recognised, None))
+        given = self._summary(*pairs[failed]) or self._relation(pairs[: len(self.visible)])
+        return Verdict("wrong", self._describe(*pairs[failed]), next(recognised, None), given)
 
     def try_out(self, function: Callable[..., Any]) -> Verdict:
         """Call `function` on every case, in this process, and judge it."""
@@ -154,12 +205,36 @@ class Cases:
             return f"{text}.\nIt fails on: {'; '.join(named)}."
         return f"{text}.\nDoes it handle every input that the statement allows?"
 
+    def _summary(self, outcome: Outcome, case: Case) -> str:
+        """What is wrong with an outcome, unless that is only its numbers."""
+        if "value" not in outcome:
+            is_known = hasattr(builtins, outcome["error"])
+            return f"raised {outcome['error'] if is_known else 'an exception'}"
+        if outcome["value"] is None:
+            return "returned None"
+        ways = self._arranged(outcome, case.solved)
+        if not ways:
+            return "wrong labels"
+        return "wrong shape" if _shape(ways[0]) != _shape(case.expected) else ""
+
+    def _relation(self, pairs: Sequence[tuple[Outcome, Case]]) -> str:
+        numbers: list[tuple[float, float]] = []
+        try:
+            for outcome, case in pairs:
+                both = self._arranged(outcome, case.solved)[0], case.expected
+                numbers += zip(
+                    *(np.array(x, float).ravel().tolist() for x in both), strict=True
+                )
+        except _MALFORMED:
+            return "wrong values"
+        return relation(numbers, self.rtol)
+
     def _describe(self, outcome: Outcome, case: Case) -> str:
         given = zip(self.parameters, decode(case.inputs), strict=False)
         lines = ["With", *(f"    {name} = {show(value)}" for name, value in given)]
         expected = as_arrays(case.expected)
         lead = "one right answer is" if self.accept else "the expected answer is"
-        lines += [lead, f"    {show(expected)}"]
+        lines += [lead, f"    {show(expected)}{_labelled(case.labels)}"]
         if "value" not in outcome:
             lines += [
                 "but your function raised",
@@ -169,8 +244,24 @@ class Cases:
             lines += ["but your function returned None. Is a `return` missing?"]
         else:
             answer = as_arrays(outcome["value"])
-            lines += ["but your function returned", f"    {show(answer)}"]
+            labelled = _labelled(outcome.get("labels") if case.labels else None)
+            lines += ["but your function returned", f"    {show(answer)}{labelled}"]
             shapes = [getattr(value, "shape", ()) for value in (answer, expected)]
             if shapes[0] != shapes[1] and all(shapes):
                 lines += [f"which has shape {shapes[0]}, not {shapes[1]}."]
         return "\n".join(lines)
+
+
+def _shape(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _shape(item) for key, item in value.items()}
+    return [_shape(item) for item in value] if isinstance(value, list) else None
+
+
+def _labelled(labels: Any) -> str:
+    match labels:
+        case {"axes": [*axes]}:
+            return f", with the labels {' and '.join(show(axis, 200) for axis in axes)}"
+        case {"parts": dict(parts)}:
+            return "".join(map(_labelled, parts.values()))
+    return ""

@@ -12,6 +12,12 @@ from typing import Any
 
 import numpy as np
 
+NOISE = 1e-14
+"""A float of at most this size may be zero but for rounding error."""
+
+ATOL = 1e-7
+"""The default absolute tolerance of a function's answers."""
+
 
 def encode(value: Any) -> Any:
     """Turn an input into JSON data from which `decode` makes a fresh copy.
@@ -68,7 +74,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, complex) and value.imag == 0:
         return value.real
     if isinstance(value, Mapping):
-        return {_key(plain(key)): plain(item) for key, item in value.items()}
+        return {key_of(plain(key)): plain(item) for key, item in value.items()}
     if isinstance(value, Set):
         return sorted(plain(item) for item in value)
     if isinstance(value, Iterable):
@@ -76,16 +82,21 @@ def plain(value: Any) -> Any:
     raise TypeError(f"return numbers, strings, lists or arrays, not a {type(value).__name__}")
 
 
-def _key(key: Any) -> str:
+def key_of(key: Any) -> str:
+    """A key or a label as text, in which 1.0 is the same as 1."""
     return str(int(key) if isinstance(key, float) and key.is_integer() else key)
 
 
 def same(answer: Any, expected: Any, rtol: float, atol: float) -> bool:
     """Compare plain answers. Shapes must agree, and so must counts, to the unit.
 
+    The default `ATOL` never allows more than 1% of a number, so 0 does not pass for 1e-12.
+
     >>> same([0.1 + 0.2, 2.0], [0.3, 2], 1e-5, 0), same(10**6 + 1, 10**6, 1e-5, 0)
     (True, False)
     """
+    if answer == expected:
+        return True
     if isinstance(expected, list):
         return (
             isinstance(answer, list)
@@ -99,16 +110,25 @@ def same(answer: Any, expected: Any, rtol: float, atol: float) -> bool:
             and all(same(answer[key], expected[key], rtol, atol) for key in expected)
         )
     if not (isinstance(answer, int | float) and isinstance(expected, int | float)):
-        return bool(answer == expected)
+        return False
     if isinstance(expected, int):
         if isinstance(answer, int):
-            return answer == expected
+            return False
         rtol, atol = 1e-13, 1e-6
+    elif atol == ATOL and abs(expected) > NOISE:
+        atol = min(atol, abs(expected) / 100)
     try:
         both_nan = math.isnan(answer) and math.isnan(expected)
         return both_nan or math.isclose(answer, expected, rel_tol=rtol, abs_tol=atol)
     except OverflowError:  # an integer beyond the range of floats
         return False
+
+
+def unwrapped(answer: Any) -> Any:
+    """Take a single number out of its array, or its 1 by 1 matrix."""
+    while isinstance(answer, list) and len(answer) == 1:
+        answer = answer[0]
+    return answer
 
 
 def as_arrays(answer: Any) -> Any:

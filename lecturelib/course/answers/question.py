@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lecturelib.course.answers.cases import Accept, Case, Cases, attempt
-from lecturelib.course.answers.plain import as_arrays, decode, encode, has_nan, show
+from lecturelib.course.answers.plain import ATOL, as_arrays, decode, encode, has_nan, show
 from lecturelib.course.errors import CourseError
 
 VISIBLE = 4
@@ -30,6 +30,8 @@ class Question:
         ``inputs(rng)`` returns one tuple of arguments, drawn with a NumPy generator.
     mistakes
         Wrong implementations, each with the message for a student whose answers match it.
+        A pandas answer is compared by its labels, in any order, unless a mistake differs from
+        the reference in its order alone.
     accept
         ``accept(answer, expected, *inputs)`` says whether an answer that differs from the
         reference's is right too. Lists of numbers reach it as arrays. Students can read it.
@@ -37,7 +39,8 @@ class Question:
         Tuples of arguments that are always tried: the first visibly, the second hidden.
         Edge cases in a dictionary have names, which feedback gives when they fail.
     rtol, atol
-        The tolerances for floats. Where the reference returns an integer, none applies.
+        The tolerances for floats. Where the reference returns an integer, none applies. The
+        default `atol` never allows more than 1% of a number that is not zero.
 
     Examples
     --------
@@ -53,7 +56,7 @@ class Question:
     examples: Sequence[tuple[Any, ...]] = ()
     edge_cases: Sequence[tuple[Any, ...]] | Mapping[str, tuple[Any, ...]] = ()
     rtol: float = 1e-5
-    atol: float = 1e-7
+    atol: float = ATOL
 
     def draw(self, secret: int) -> Cases:
         """Draw the visible cases from a public seed, and the hidden ones from `secret`."""
@@ -70,6 +73,9 @@ class Question:
             accept=self.accept,
         )
         visible = self._visible(cases, zlib.crc32(name.encode()))
+        for k in range(len(self.mistakes)):
+            if all(cases.is_right(case.mistaken[k], case) for case in visible):
+                cases = replace(cases, ordered=True)
         fresh = self._stream(secret, exclude=visible)
         edges = self.edge_cases
         if isinstance(edges, Mapping):
@@ -81,22 +87,27 @@ class Question:
                 "so that the hidden cases differ from the visible ones"
             )
         for constant in visible:
-            if all(cases.is_right({"value": constant.expected}, case) for case in hidden):
+            if all(cases.is_right(constant.solved, case) for case in hidden):
                 raise CourseError(
                     f"always answering {show(constant.expected)} would pass the hidden cases: "
                     "vary the inputs more, or tighten `accept`, `rtol` or `atol`"
                 )
         return replace(cases, visible=visible, hidden=hidden, hidden_count=len(hidden))
 
-    def _visible(self, cases: Cases, seed: int) -> list[Case]:
-        """Take a few cases, and more until any two implementations differ on one of them."""
+    def _visible(self, cases: Cases, seed: int, labelled: bool = False) -> list[Case]:
+        """Take a few cases, and more until any two implementations differ on one of them.
+
+        Labels count only if the values alone do not tell two implementations apart.
+        """
         names = [function.__name__ for function in (self.reference, *self.mistakes)]
         confused = set(itertools.combinations(range(len(names)), 2))
         chosen: list[Case] = []
         examples = [self._case(arguments) for arguments in self.examples]
         wanted = max(VISIBLE, len(examples))
         for case in itertools.chain(examples, self._stream(seed, exclude=examples)):
-            outcomes = [{"value": case.expected}, *case.mistaken]
+            outcomes = [case.solved, *case.mistaken]
+            if not labelled:
+                outcomes = [outcome | {"labels": None} for outcome in outcomes]
             told = {
                 (i, j)
                 for i, j in confused
@@ -107,6 +118,8 @@ class Question:
                 confused -= told
             if len(chosen) >= wanted and not confused:
                 break
+        if confused and not labelled and any(case.labels for case in chosen):
+            return self._visible(replace(cases, ordered=True), seed, labelled=True)
         if confused:
             i, j = min(confused)
             raise CourseError(
@@ -136,4 +149,5 @@ class Question:
             as_arrays(expected), as_arrays(expected), *decode(inputs)
         ):
             raise CourseError(f"`accept` rejects the solution's answer on {show(arguments)}")
-        return Case(inputs, expected, [attempt(wrong, inputs) for wrong in self.mistakes])
+        mistaken = [attempt(wrong, inputs) for wrong in self.mistakes]
+        return Case(inputs, expected, mistaken, outcome.get("labels"))

@@ -7,6 +7,7 @@ from lecturelib.course.answers.cases import Accept, Cases, Verdict, attempt
 from lecturelib.course.answers.packing import unpack
 from lecturelib.course.answers.personal import unpack_text, version_of
 from lecturelib.course.answers.short_answer import Target
+from lecturelib.course.answers.typed import Typed, typed_lines
 from lecturelib.course.errors import CourseError
 
 
@@ -23,7 +24,8 @@ def check(
         if "target" in data:
             target = Target(**data["target"])
             version = version_of(student, data["group"], len(target.answers) or 1)
-            verdict = target.judge(attempt(lambda: function, []), version)
+            typed = _last_typed(f"answer_{data['name'].replace('-', '_')}", function)
+            verdict = target.judge(attempt(lambda: function, []), version, typed)
             _report("This answer", verdict, f"✓ {verdict.text} That is correct.")
         else:
             visible = Cases.unpack(cases, accept)
@@ -48,11 +50,25 @@ def show(student: object, statement: str) -> None:
         display({"text/markdown": text, "text/plain": text}, raw=True)
 
 
+def _last_typed(variable: str, value: object) -> Typed | None:
+    """The last line that was run to set a variable, if that is what holds `value`.
+
+    Python keeps the old value when it cannot read a line, but IPython remembers the line.
+    """
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell is None or shell.user_ns.get(variable) is not value:
+        return None
+    lines = typed_lines(variable, shell.history_manager.input_hist_raw)
+    return lines[-1] if lines else None
+
+
 def _report(name: str, verdict: Verdict, success: str) -> None:
     if verdict.status == "correct":
         print(success)
     elif verdict.status == "unjudged":
         print(f"● {verdict.text} Your feedback will say whether it is right.")
+    elif verdict.status in ("unreadable", "unclear"):
+        print(f"? {verdict.text}", file=sys.stderr)
     elif verdict.status == "not attempted":
         print(f"○ {name} is not attempted yet.", file=sys.stderr)
     else:

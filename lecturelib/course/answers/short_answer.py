@@ -9,10 +9,17 @@ from typing import Any
 
 from lecturelib.course.answers.cases import Outcome, Verdict
 from lecturelib.course.answers.personal import Numbers, typeset
-from lecturelib.course.answers.plain import plain, show
+from lecturelib.course.answers.plain import NOISE, plain, show, unwrapped
+from lecturelib.course.answers.reading import read_letters, read_number
+from lecturelib.course.answers.relations import relation
+from lecturelib.course.answers.typed import Typed
 from lecturelib.course.errors import CourseError
 
 _OPTION = re.compile(r"^[-*] +\**([A-Z])[.)]", re.M)
+
+
+class _Default(float):
+    """A tolerance that the author did not state."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +34,7 @@ class Number:
         Wrong answers of the same kind, each with the message for a student who gives it.
     rtol, atol
         The tolerances. The default accepts three significant digits. An answer that is
-        always an ``int`` must be given exactly.
+        always an ``int`` must be given exactly. The default `atol` only serves an answer of 0.
 
     Examples
     --------
@@ -38,8 +45,8 @@ class Number:
 
     answer: Any
     mistakes: Mapping[Any, str] = field(default_factory=dict)
-    rtol: float = 5e-3
-    atol: float = 1e-9
+    rtol: float = _Default(5e-3)
+    atol: float = _Default(1e-9)
 
     def target(self, statement: str, versions: Sequence[Numbers]) -> "Target":
         """Work out the answer to each version."""
@@ -114,53 +121,126 @@ class Target:
         within += [f"{self.atol:g}"] * (self.atol > Number.atol or not within)
         return f"a number or a formula, right to within {' or '.join(within)}"
 
+    @property
+    def doubt(self) -> str:
+        """A question for the author, if the default tolerances may not be what is meant."""
+        rights = [row[0] for row in self.answers]
+        if not isinstance(self.atol, _Default):
+            return ""
+        if tiny := [right for right in rights if 0 < abs(right) <= NOISE]:
+            return (
+                f"is its answer {show(tiny[0])} meant to be 0? If so, round it. "
+                "If not, give atol=0"
+            )
+        largest = max(rights, key=abs)
+        are_whole = all(right % 1 == 0 for right in rights)
+        if isinstance(self.rtol, _Default) and are_whole and 100 <= abs(largest) < 2**53:
+            return (
+                f"must its answer {largest:.0f} be given exactly? If so, put int(...) around "
+                f"it. If an error of {100 * self.rtol:g}% is allowed, give rtol={self.rtol:g}"
+            )
+        return ""
+
     def read(self, value: Any) -> Any:
-        """A plain value as a number or as sorted letters, or None if it has another form."""
-        if not self.options:
-            if isinstance(value, list) and len(value) == 1:
-                value = value[0]  # one number, still in its array
-            return value if type(value) in (int, float) and value == value else None
-        if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        """A plain value or a typed text as a number or as sorted letters, or else None."""
+        if self.options and isinstance(value, list) and all(type(x) is str for x in value):
             value = " ".join(value)
-        if not isinstance(value, str):
-            return None
-        letters = sorted(re.sub(r"\bAND\b|[\s,;.()]", "", value.upper()))
-        if not letters or not set(letters) <= set(self.options):
-            return None
-        return "".join(dict.fromkeys(letters))
+        value = unwrapped(value)
+        if self.options:
+            return read_letters(value, self.options) if isinstance(value, str) else None
+        if isinstance(value, str):
+            return read_number(value, whole=self.kind == "whole number")
+        return value if type(value) in (int, float) and value == value else None
 
     def agree(self, answer: Any, expected: Any) -> bool:
         """Whether an answer that `read` gave is the expected one, within the tolerance."""
         if answer == expected or self.options or expected is None:
             return bool(answer == expected)
+        atol = self.atol
+        if atol == Number.atol and (self.rtol or not expected):
+            atol = 0 if expected else NOISE
         try:
-            room = max(self.rtol * abs(expected), self.atol) * (1 + 1e-9)
+            room = max(self.rtol * abs(expected), atol) * (1 + 1e-9)
             return math.isfinite(expected) and bool(abs(answer - expected) <= room)
         except OverflowError:  # an integer beyond the range of floats
             return False
 
-    def judge(self, outcome: Outcome, version: int) -> Verdict:
-        """Judge what the student's variable holds. The text never gives the right answer."""
+    def judge(self, outcome: Outcome, version: int, typed: Typed | None = None) -> Verdict:
+        """Judge what a variable holds. The text never gives the right answer.
+
+        The line that was `typed` for it counts instead, where that can be read by itself.
+        """
         value = outcome.get("value")
-        if value == "" or ("value" in outcome and value is None):
+        if value in (None, "") and "value" in outcome and (typed is None or typed.blank):
             return Verdict("not attempted")
-        answer = self.read(value)
-        if answer is None or (self.kind == "letter" and len(answer) > 1):
-            text = f"The answer must be {self.form}"
-            text += f", and yours is {show(value, 80)}." if "value" in outcome else "."
-            if not self.options and isinstance(value, list | str):
-                text += " Write it with a decimal point and without quotes, as in 0.25."
-            return Verdict("unreadable" if answer is None else "wrong", text)
+        answer = None if typed and typed.misread else self.read(value)
+        # An option's letter may also be the name of a matrix.
+        if typed and (not typed.computed or (self.options and answer is None)):
+            answer = answer if (read := self.read(typed.text)) is None else read
+        if answer is None:
+            return Verdict("unreadable", self._advice(outcome, typed))
         text = f"Your answer is {self.typeset(answer)}."
+        if self.kind == "letter" and len(answer) > 1:
+            return Verdict("wrong", f"{text} It must be {self.form}.", given=", ".join(answer))
         if not self.answers:
             return Verdict("unjudged", text)
         right, *mistaken = self.answers[version]
         if self.agree(answer, right):
             return Verdict("correct", text)
+        if reason := self._unclear(answer, right, typed.text if typed else str(value)):
+            return Verdict("unclear", f"{text} {reason}")
         causes = (
             m for m, w in zip(self.messages, mistaken, strict=True) if self.agree(answer, w)
         )
-        return Verdict("wrong", text, next(causes, None))
+        fault, given = (
+            self._letters(answer, right) if self.options else self._size(answer, right)
+        )
+        if all(row[0] == right for row in self.answers):
+            is_float = self.kind == "number" and abs(answer) < 1e300
+            given = show(float(f"{answer:.3g}")) if is_float else self.typeset(answer)
+        return Verdict("wrong", f"{text} {fault}", next(causes, None), given)
+
+    def _advice(self, outcome: Outcome, typed: Typed | None) -> str:
+        """Say what cannot be read, and how to write it."""
+        seen = show(outcome.get("value"), 80)
+        if typed and (typed.misread or not typed.computed or outcome.get("value") is None):
+            seen = typed.text[:80]
+        text = f"`{seen}` cannot be read. The answer must be {self.form}."
+        if self.options:
+            return text
+        if "^" in seen:
+            return f"{text} In Python, ^ is not a power: write **."
+        return f"{text} Write only the number, with a decimal point, as in 0.25 or 1500."
+
+    def _unclear(self, answer: Any, right: Any, text: str) -> str:
+        """Why a person might accept an answer that does not agree."""
+        if self.options:
+            return ""
+        if "%" in text and self.agree(100 * answer, right):
+            return "It depends on whether the % sign is meant to divide it by 100."
+        if self.atol == Number.atol and abs(right) <= NOISE and abs(answer) <= self.atol:
+            return "It depends on whether so small a number counts as 0."
+        return ""
+
+    def _letters(self, answer: str, right: str) -> tuple[str, str]:
+        """What is wrong with a choice: for the student, and for the report."""
+        if extra := [letter for letter in answer if letter not in right]:
+            fault = f"{' and '.join(extra)} {'are' if extra[1:] else 'is'} not right."
+            is_short = self.kind == "letters" and not set(right) <= set(answer)
+            return fault + " A right option is missing too." * is_short, "a wrong option"
+        return "A right option is missing.", "a right option is missing"
+
+    def _size(self, answer: float, right: float) -> tuple[str, str]:
+        """What is wrong with a number: for the student, and for the report."""
+        if answer and right and abs(right) < 1e300:
+            is_whole = self.kind == "whole number"
+            mantissa, exponent = f"{right:.15e}".split("e")
+            rounded = [f"{right:.{digits}g}" for digits in range(1 + is_whole, 12)]
+            cut = [f"{mantissa[:end]}e{exponent}" for end in range(3 + (right < 0), 13)]
+            if answer in map(float, rounded + cut):
+                due = "all its digits" if is_whole else self.form
+                return f"It is rounded too much: give {due}.", "rounded too much"
+        return "It is not the right one.", relation([(answer, right)], self.rtol)
 
     def typeset(self, answer: Any) -> str:
         """Write an answer that `read` gave."""
@@ -169,7 +249,9 @@ class Target:
     def right_answer(self, version: int) -> str:
         """The right answer, as a solution gives it."""
         right = self.answers[version][0]
-        return self.typeset(right) if self.options else typeset(right)
+        if self.options:
+            return self.typeset(right)
+        return f"{right:.4g}" if 0 < abs(right) <= NOISE and not self.doubt else typeset(right)
 
 
 def _value(answer: Any, numbers: Numbers) -> Any:

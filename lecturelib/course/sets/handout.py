@@ -217,10 +217,12 @@ def _short(exercise: Exercise, key: Key, practice: bool) -> list[Cell]:
     names = {"group": exercise.group.name, "name": exercise.name, "seal": exercise.seal}
     word = pack({"target": asdict(target)} | names)
     student = [f"student={IDENTIFIER}"] if len(target.answers) > 1 else []
+    # If Python cannot read the student's line, the name is undefined, and the check says why.
+    value = f'globals().get("{exercise.variable}")'
     return _coded(
         exercise,
         f"# Replace None by {target.form}.\n{exercise.variable} = None",
-        _call("check", exercise.variable, f'"{word}"', *student),
+        _call("check", value, f'"{word}"', *student),
     )
 
 

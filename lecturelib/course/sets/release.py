@@ -29,7 +29,11 @@ def prepare(path: Path) -> ProblemSet:
     from lecturelib.authoring.refresh import execute, strip
 
     problems = read(path)
-    notebook = source_version(problems, checked_key(problems))
+    key = checked_key(problems)
+    for e in problems.exercises:
+        if e.short and (doubt := key.targets[e.name].doubt):
+            raise CourseError(f"{problems.name}, “{e.title}”: {doubt}")
+    notebook = source_version(problems, key)
     try:
         execute(notebook, files=problems.files)
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:

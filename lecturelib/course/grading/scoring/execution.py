@@ -18,6 +18,9 @@ from lecturelib.course.answers.cases import Case, Cases, Outcome
 from lecturelib.course.grading.scoring.process import CRASH, WAITING, Lost, Worker, outcome_from
 from lecturelib.course.grading.scoring.sandbox import Sandbox
 
+FORMAT = 3
+"""Raise this when a change here gives another `Run` for the same code: it empties the cache."""
+
 PATIENCE = 3
 """After this many hangs or crashes outside the answers, only definitions still run."""
 
@@ -28,7 +31,8 @@ class Run:
 
     A function in neither table was never defined. One that fails a visible case has no hidden
     outcomes, and `elsewhere` has what it raised at its other places. `values` holds the short
-    answers. An error has the keys of an outcome, the `cell`'s index and the `code` that failed.
+    answers. An error has the keys of an outcome, the `cell`'s index and the `code` that failed,
+    and `unread` if none of the cell ran. `imported` lists the files of `lecturelib` that ran.
     """
 
     outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
@@ -36,6 +40,7 @@ class Run:
     lost: dict[str, str] = field(default_factory=dict)
     values: dict[str, Outcome] = field(default_factory=dict)
     errors: list[dict[str, Any]] = field(default_factory=list)
+    imported: list[str] = field(default_factory=list)
 
 
 class TooSlow(Exception):
@@ -44,14 +49,14 @@ class TooSlow(Exception):
 
 def execute(
     cells: Sequence[str],
-    modules: Mapping[str, str],
+    files: Mapping[str, bytes],
     questions: Sequence[Cases],
     variables: Sequence[str],
     sandbox: Sandbox,
     stop: threading.Event,
 ) -> Run:
     """Run `cells`, read the `variables`, and call each question's function on its cases."""
-    session = _Session(sandbox, stop, modules, steps=2 * PATIENCE + 4 * len(questions))
+    session = _Session(sandbox, stop, files, steps=2 * PATIENCE + 4 * len(questions))
     run = Run()
     try:
         for index, cell in enumerate(cells):
@@ -61,10 +66,12 @@ def execute(
                 [q.name for q in questions], re.findall(r"course\.check\(\s*(\w+)", cell)
             )
         run.values = {name: session.outcome("read", name) for name in variables}
+        run.imported = session.imported()
         # Feedback quotes what visible cases gave, so all run before any hidden input is sent.
         passed = [_try_visible(session, cases, run) for cases in questions]
         for cases, places in zip(questions, passed, strict=True):
             _try_hidden(session, cases, places, run)
+        run.imported = sorted({*run.imported, *session.imported()})
     finally:
         session.close()
     return run
@@ -117,9 +124,9 @@ class _Session:
     """A notebook's state, which outlives any one worker."""
 
     def __init__(
-        self, sandbox: Sandbox, stop: threading.Event, modules: Mapping[str, str], steps: int
+        self, sandbox: Sandbox, stop: threading.Event, files: Mapping[str, bytes], steps: int
     ) -> None:
-        self._sandbox, self._stop, self._modules = sandbox, stop, modules
+        self._sandbox, self._stop, self._files = sandbox, stop, files
         self._worker: Worker | None = None
         self._history: list[tuple[Any, ...]] = []
         self._losses = 0
@@ -135,7 +142,7 @@ class _Session:
     def run_cell(self, cell: str) -> list[dict[str, Any]]:
         parsed = self.outcome("split", cell)
         if "error" in parsed:
-            return [parsed | {"code": cell.strip()[:80]}]
+            return [parsed | {"code": cell.strip()[:200], "unread": True}]
         errors = []
         for statement, only_defines in parsed["value"]:
             if self._losses >= PATIENCE and not only_defines:
@@ -159,6 +166,14 @@ class _Session:
                 return places[:10]
         return []
 
+    def imported(self) -> list[str]:
+        match self._worker and self.outcome("imported"):
+            case {"value": list(paths)}:
+                return [
+                    path for path in paths[:999] if re.fullmatch(r"\w[\w/]*\.py", str(path))
+                ]
+        return []
+
     def call(self, name: str, place: int, cases: Sequence[Case]) -> list[Outcome]:
         match self._ask("call", name, place, [case.inputs for case in cases]):
             case {"value": list(outcomes)} if len(outcomes) == len(cases):
@@ -173,7 +188,7 @@ class _Session:
 
     def _ask(self, *request: Any) -> Outcome:
         if self._worker is None:
-            self._worker = Worker(self._sandbox, self._stop, self._modules)
+            self._worker = Worker(self._sandbox, self._stop, self._files)
             try:
                 for earlier in self._history:
                     self._ask(*earlier)

@@ -1,21 +1,24 @@
 """Score the answers that are marked by machine, and cache the runs of their code."""
 
+import functools
 import hashlib
 import json
 import threading
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 
+from lecturelib.course.answers.personal import IDENTIFIER
 from lecturelib.course.errors import CourseError
 from lecturelib.course.grading.files import recall, remember
-from lecturelib.course.grading.scoring.execution import Run, execute
-from lecturelib.course.grading.scoring.judging import cell_error, judge_code, judge_short
+from lecturelib.course.grading.scoring.execution import FORMAT, Run, execute
+from lecturelib.course.grading.scoring.functions import score_function
 from lecturelib.course.grading.scoring.notebook import Work, code_to_run
 from lecturelib.course.grading.scoring.process import CRASH
-from lecturelib.course.grading.scoring.sandbox import Sandbox
+from lecturelib.course.grading.scoring.rule import Evidence, cell_error
+from lecturelib.course.grading.scoring.sandbox import PACKAGE, WORKER, Sandbox
 from lecturelib.course.grading.scoring.score import Result
 from lecturelib.course.grading.scoring.sections import Sections
+from lecturelib.course.grading.scoring.short_answers import ShortAnswer
 from lecturelib.course.sets.key import Key
 from lecturelib.course.sets.problem_set import ProblemSet
 
@@ -25,6 +28,8 @@ class Machine:
 
     def __init__(self, sandbox: Sandbox, cache: Path) -> None:
         self.sandbox, self.stop, self._cache = sandbox, threading.Event(), cache
+        self._sets: dict[int, tuple[Key, str]] = {}
+        self._file_hash = functools.cache(_file_hash)
 
     def score(
         self,
@@ -33,7 +38,6 @@ class Machine:
         work: Work,
         sections: Sections,
         edited: Collection[str] = (),
-        unrecorded: bool = False,
     ) -> Result:
         """Score each function, number and choice, and list the statements that failed.
 
@@ -41,18 +45,23 @@ class Machine:
         """
         code = code_to_run(work.cells, problems)
         run, scores = self._run(problems, key, code, work.modules), {}
+        seen, identifier = Evidence(work, code, run), work.identifier
+        # The numbers came from its value, which is 793 for 2027-1234 without quotes.
+        identifier = str(run.values.get(IDENTIFIER, {}).get("value", "")).strip() or identifier
         for e in problems.exercises:
             if e.code:
-                cases = key.cases[e.name]
-                scores[e.name] = judge_code(e, cases, run, code, work, e.name in edited)
+                scores[e.name] = score_function(e, key.cases[e.name], seen, e.name in edited)
             elif e.short:
-                scores[e.name] = judge_short(
-                    e, key, run, work, sections.answer(e), unrecorded and e.name not in edited
-                )
+                scores[e.name] = ShortAnswer(e, key, identifier, seen, sections).score()
         # Given code that calls a function which is still blank tells the student nothing new.
         errors = [cell_error(e) for e in run.errors if e["error"] != "NotImplementedError"]
         lost = [cell_error(error) for error in run.errors if error["error"] == "Lost"]
-        return Result(scores, remarks=tuple(lost[:3]), cell_errors=tuple(errors[:20]))
+        return Result(
+            scores,
+            remarks=tuple(lost[:3]),
+            cell_errors=tuple(errors[:20]),
+            identifier=identifier[:200],
+        )
 
     def rehearse(self, problems: ProblemSet, key: Key) -> None:
         """Refuse a set whose own solutions would not get full marks."""
@@ -64,13 +73,15 @@ class Machine:
         faults = [cell_error(error) for error in run.errors]
         for e in problems.exercises:
             if cases := key.cases.get(e.name):
-                score = judge_code(e, cases, run, code, Work("", ()), regraded=False)
+                score = score_function(
+                    e, cases, Evidence(Work("", ()), code, run), edited=False
+                )
                 if score.verdict != "correct":
                     faults.append(f"`{e.variable}` {score.remark or 'is not judged correct'}")
         if faults:
             raise CourseError(
                 "the set's own solutions fail under grading, so nothing was graded: "
-                f"{'; '.join(faults)}. A set must need no file, network or unseeded "
+                f"{'; '.join(faults)}. A set must need no network or unseeded "
                 "randomness, and must fit within --time-limit and --memory-limit"
             )
 
@@ -81,17 +92,33 @@ class Machine:
         variables = [e.variable for e in problems.exercises if e.short]
         if not (cases or variables):
             return Run()
-        essence = [repr(vars(c) | {"accept": None}) for c in cases]
-        name = json.dumps([self._conditions, essence, variables, code, modules])
-        path = self._cache / f"{hashlib.sha256(name.encode()).hexdigest()}.json"
-        if path.exists():
-            return Run(**recall(path))
-        run = execute(code, modules, cases, variables, self.sandbox, self.stop)
+        variables += [IDENTIFIER] * bool(key.versions)
+        if id(key) not in self._sets:  # holding the key keeps its id from being used again
+            inputs = [repr(vars(c) | {"accept": None}) for c in cases]
+            data = {name: _hash(content) for name, content in problems.data.items()}
+            name = json.dumps([FORMAT, self.sandbox.conditions(), inputs, variables, data])
+            self._sets[id(key)] = key, _hash(name.encode())
+        name = json.dumps([self._sets[id(key)][1], code, modules])
+        path = self._cache / f"{_hash(name.encode())}.json"
+        if (kept := recall(path)) and kept["library"] == self._library(kept["run"]["imported"]):
+            return Run(**kept["run"])
+        files = {name: text.encode("latin-1") for name, text in modules.items()}
+        run = execute(
+            code, files | dict(problems.data), cases, variables, self.sandbox, self.stop
+        )
         # A crash may be this machine's fault, so it is tried again next time.
         if CRASH not in (*run.lost.values(), *(error["detail"] for error in run.errors)):
-            remember(path, vars(run))
+            remember(path, {"run": vars(run), "library": self._library(run.imported)})
         return run
 
-    @cached_property
-    def _conditions(self) -> str:
-        return self.sandbox.conditions()
+    def _library(self, imported: Sequence[str]) -> str:
+        """A hash of those files of `lecturelib` that a run has used."""
+        return _hash("".join(map(self._file_hash, [WORKER, *imported])).encode())
+
+
+def _file_hash(name: str) -> str:
+    return _hash((PACKAGE / name).read_bytes()) if (PACKAGE / name).is_file() else "missing"
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -5,14 +5,15 @@ import contextlib
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 from typing import IO, Any
 
 from lecturelib.course.answers.packing import WORD, unpack
 from lecturelib.course.answers.personal import IDENTIFIER
+from lecturelib.course.answers.typed import literal, typed_lines
 from lecturelib.course.errors import CourseError
 from lecturelib.course.grading.intake.submissions import UNREADABLE, File
 from lecturelib.course.sets.problem_set import ProblemSet
@@ -21,7 +22,6 @@ NOTEBOOK_BYTES = 50 * 2**20
 MODULE_BYTES = 2**20
 """The size of all the ``.py`` files together that a notebook can import."""
 
-_TYPED = re.compile(rf"""^{IDENTIFIER} *= *(?:["']([^"'\n]*)["']|(\d+))""", re.M)
 _SVG_NAMES = ' xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
 _UNANSWERED = re.compile(r"(#.*\n)*answer_\w+ *= *None")
 
@@ -38,21 +38,39 @@ class Unusable(Exception):
 class SubmittedCell:
     """A cell's text, its id and nbgrader's, its pictures as ``data:`` URLs, and its printout.
 
-    `passed` names the functions whose self-check succeeded, according to its saved output.
+    `count` says when it was last run, or is 0.
     """
 
     is_code: bool
     source: str
     ids: tuple[str, ...] = ()
     pictures: tuple[str, ...] = ()
-    passed: tuple[str, ...] = ()
+    count: int = 0
     printed: str = ""
     is_raw: bool = False
+
+    @cached_property
+    def packed(self) -> list[dict[str, Any]]:
+        """The data of its self-checks and personal statements, which may have been altered."""
+        words = WORD.findall(self.source)[:50] if self.is_code else []
+        return [data for data in map(_unpacked, words) if isinstance(data, dict)]
+
+    def ran_after(self, other: "SubmittedCell") -> bool:
+        """Whether the notebook shows that it was run later than another cell."""
+        return self.count > other.count > 0
 
     def defines(self, name: str) -> bool:
         """Whether it has a ``def`` of this name, or an answer of this name, sound or not."""
         pattern = rf"^{name} *=" if name.startswith("answer_") else rf"\bdef\s+{name}\b"
-        return self.is_code and bool(re.search(pattern, self.source, re.M))
+        return (
+            self.is_code and name in self.source and bool(re.search(pattern, self.source, re.M))
+        )
+
+
+@lru_cache(maxsize=256)  # a class has the same words
+def _unpacked(word: str) -> Any:
+    with contextlib.suppress(CourseError):
+        return unpack(word)
 
 
 Cells = Sequence[SubmittedCell]
@@ -90,26 +108,26 @@ class Work:
 
     @cached_property
     def identifier(self) -> str:
-        """What the student typed to get their numbers."""
-        typed = [(a or b).strip()[:100] for a, b in _TYPED.findall(self._code)]
-        return next(filter(None, reversed(typed)), "")
+        """What the student typed to get their numbers, as the self-check would have it."""
+        for line in reversed(
+            typed_lines(IDENTIFIER, [c.source for c in self.cells if c.is_code])
+        ):
+            if not line.blank and (text := literal(line.text).strip()):
+                return text[:200]
+        return ""
 
     @cached_property
-    def packed(self) -> list[Any]:
-        """The data of its self-checks and personal statements, which may have been altered."""
-        data = []
-        for word in WORD.findall(self._code)[:200]:
-            with contextlib.suppress(CourseError):
-                data.append(unpack(word))
-        return data
-
-    @property
-    def _code(self) -> str:
-        return "\n".join(cell.source for cell in self.cells if cell.is_code)
+    def packed(self) -> list[dict[str, Any]]:
+        """The packed data of all its cells."""
+        return [data for cell in self.cells for data in cell.packed]
 
 
-def choose(files: Sequence[File], is_wanted: Callable[[Work], bool]) -> Work:
-    """Find the one notebook that is wanted among a student's files."""
+def choose(
+    files: Sequence[File], is_wanted: Callable[[Work], bool], data: Collection[str] = ()
+) -> Work:
+    """Find the one notebook that is wanted. Copies of the set's `data` files are left out."""
+    ours = {PurePosixPath(name).name for name in data}
+    files = [f for f in files if not ours & {PurePosixPath(f.name).name, _first_name(f).name}]
     found: dict[str, File] = {}
     work, refusals, others = None, [], []
     for file in files:
@@ -183,7 +201,7 @@ def _cell(cell: dict[str, Any]) -> SubmittedCell:
         source=_text(cell.get("source") or ""),
         ids=tuple(i for i in (cell.get("id"), grade_id) if isinstance(i, str)),
         pictures=tuple(pictures),
-        passed=tuple(re.findall(r"✓ (\w+) is correct", printed)),
+        count=count if type(count := cell.get("execution_count")) is int else 0,
         printed=re.sub(r"\x1b\[[\d;]*m", "", printed).strip("\n"),
     )
 
@@ -221,12 +239,16 @@ def _text(lines: Iterable[str]) -> str:
     return "".join(lines).replace("\r\n", "\n").encode(errors="replace").decode()
 
 
+def _first_name(file: File) -> PurePosixPath:
+    """Canvas and browsers number a file that is sent a second time."""
+    return PurePosixPath(re.sub(r"(?:-\d+| ?\(\d+\))(\.\w+)$", r"\1", file.name))
+
+
 def _modules(files: Sequence[File], beside: File) -> dict[str, str]:
     """The files that can be imported. One that is left out fails to import, and is reviewed."""
     folder, room, modules = PurePosixPath(beside.name).parent, MODULE_BYTES, {}
     for file in files:
-        # Canvas and browsers number a file that is sent a second time.
-        path = PurePosixPath(re.sub(r"(-\d+| ?\(\d+\))\.py$", ".py", file.name))
+        path = _first_name(file)
         parts = path.relative_to(folder).parts if path.is_relative_to(folder) else [path.name]
         name = "/".join(parts)
         if re.fullmatch(r"([\w-]+/)*[\w-]+\.py", name) and file.size <= room:

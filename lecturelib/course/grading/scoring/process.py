@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import marshal
 import os
 import signal
 import socket
@@ -38,12 +39,14 @@ class Worker:
     """A worker process. Failure to start is the grader's fault, and raises `RuntimeError`."""
 
     def __init__(
-        self, sandbox: Sandbox, stop: threading.Event, modules: Mapping[str, str]
+        self, sandbox: Sandbox, stop: threading.Event, files: Mapping[str, bytes]
     ) -> None:
         self._limits, self._stop = sandbox.limits, stop
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._socket, theirs = socket.socketpair()
-        with theirs, tempfile.TemporaryFile("w+") as errors:
+        with theirs, tempfile.TemporaryFile("w+") as errors, tempfile.TemporaryFile() as box:
+            marshal.dump(dict(files), box)
+            box.seek(0)
             self._process = subprocess.Popen(
                 sandbox.command(),
                 env=sandbox.environment(self._folder.name),
@@ -51,11 +54,12 @@ class Worker:
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
+                pass_fds=[box.fileno()],
                 start_new_session=True,
             )
             theirs.close()
             try:
-                self.ask("start", modules, seconds=60)
+                self.ask("start", box.fileno(), seconds=60)
             except Lost as lost:
                 errors.seek(0)
                 raise RuntimeError(f"Python {lost} at start: {errors.read()[-500:]}") from None
@@ -128,7 +132,7 @@ def outcome_from(data: Any) -> Outcome:
     """Accept data from a worker only in the form of an outcome."""
     match data:
         case {"value": value}:
-            return {"value": value}
+            return {"value": value} | ({"labels": data["labels"]} if "labels" in data else {})
         case {"error": str(kind), "detail": str(detail)}:
             return {"error": kind[:40], "detail": detail[:300]}
     raise Lost(CRASH)

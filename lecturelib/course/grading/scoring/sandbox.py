@@ -4,7 +4,7 @@ The sandbox starts empty. It is lent the system's libraries, this Python and `le
 read-only, and a small scratch folder.
 """
 
-import hashlib
+import re
 import shutil
 import subprocess
 import sys
@@ -15,19 +15,23 @@ from pathlib import Path
 from lecturelib.course.errors import CourseError
 
 PACKAGE = Path(__file__).resolve().parents[3]
+WORKER = "course/grading/scoring/worker.py"
 MB = 2**20
 SCRATCH = 64 * MB
 _LIBRARY = Path("/opt/course")
 _PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
 _SYSTEM = ("/etc/alternatives", "/etc/ld.so.cache", "/usr/share/zoneinfo")
 # A worker's time goes into imports. They make hardly any garbage, and most notebooks need
-# only `course`, so the package's own `__init__` is left until one asks for it.
+# only `course`, so the package's own `__init__` is left until one asks for it. The worker is
+# loaded by its path, so that no other file of the grader runs here.
 _START = """\
 import gc, sys, importlib.util as util
 gc.set_threshold(50_000)
 sys.modules["lecturelib"] = util.module_from_spec(util.find_spec("lecturelib"))
-from lecturelib.course.grading.scoring.worker import main
-main({}, {})"""
+path = sys.modules["lecturelib"].__path__[0] + "/{}"
+spec = util.spec_from_file_location("worker", path)
+spec.loader.exec_module(worker := util.module_from_spec(spec))
+worker.main({}, {})"""
 _ADVICE = """\
 Students' code must not run with your rights, so nothing was graded. Either
 - on Linux, install bubblewrap 0.8 or later (sudo apt install bubblewrap) and let it create
@@ -54,17 +58,16 @@ class Sandbox:
 
     def command(self) -> list[str]:
         """The command line of a worker."""
-        program = _START.format(self.limits.megabytes * MB, SCRATCH)
+        program = _START.format(WORKER, self.limits.megabytes * MB, SCRATCH)
         return [*self.wrapper, sys.executable, "-P", "-c", program]
 
     def conditions(self) -> str:
-        """A name for all that a run depends on: the limits and the installed libraries."""
-        installed = [sorted(path.name for path in p.glob("*")) for p in _site_packages()]
-        settings = self.command()[-4:], self.limits, bool(self.wrapper), installed
-        digest = hashlib.sha256(repr(settings).encode())
-        for path in sorted(PACKAGE.rglob("*.py")):
-            digest.update(path.read_bytes())
-        return digest.hexdigest()
+        """What every run depends on: the limits, Python and the other installed libraries."""
+        names = sorted(path.name for folder in _site_packages() for path in folder.glob("*"))
+        installed = [name for name in names if not re.search("lecturelib|__pycache__", name)]
+        return repr(
+            (self.command()[-4:], self.limits, bool(self.wrapper), sys.version, installed)
+        )
 
     def environment(self, folder: str) -> dict[str, str]:
         """All the variables that a worker gets. `folder` is its home if it has no sandbox."""

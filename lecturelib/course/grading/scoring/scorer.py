@@ -61,7 +61,7 @@ class Scorer:
                 readings.append((release, sections))
             return found
 
-        return Reading(choose(files, is_wanted), *readings[0])
+        return Reading(choose(files, is_wanted, self.problems.data), *readings[0])
 
     def score(self, files: Sequence[File]) -> Result:
         """Score one student's or team's files. Only an interruption raises."""

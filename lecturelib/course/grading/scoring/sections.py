@@ -23,7 +23,8 @@ _HEADING = re.compile(
     re.M | re.I,
 )
 _GENERATED = re.compile(
-    rf"^course\.(check|show)\([^()]*\)|^{IDENTIFIER} *=.*|^from lecturelib import course$"
+    rf"^course\.(check|show)\((?:[^()]|\(\)\.get\([^()]*\))*\)"
+    rf"|^{IDENTIFIER} *=.*|^from lecturelib import course$"
     r"|^# Replace None by .*|^answer_\w+ *= *None *$|\A\*\*How to work\.\*\*[\s\S]*",
     re.M,
 )
@@ -53,7 +54,7 @@ class Sections:
         self.own = [cell for cell in cells if self._is_own(cell)]
         self.by_name = self._sorted()
         written = {id(c) for e in self._exercises if e.written for c in self._section(e)}
-        tail = self._last_cells()
+        tail = self._tail = self._last_cells()
         self.prose = [
             c for c in cells if id(c) in tail or (id(c) not in written and _is_prose(c))
         ]
@@ -70,6 +71,25 @@ class Sections:
         section = {id(cell) for cell in self._section(exercise)}
         own = filter(self._is_own, self._cells)
         return [cell for cell in own if id(cell) in section or cell.defines(exercise.variable)]
+
+    def host(self, cell: SubmittedCell, exercise: Exercise) -> Exercise | None:
+        """The other exercise under which a cell stands. The notebook's end belongs to all."""
+        if id(cell) in self._tail or any(cell is own for own in self._section(exercise)):
+            return None
+        return next(
+            (e for e in self._exercises if any(cell is c for c in self._section(e))), None
+        )
+
+    def is_on_top(self, cell: SubmittedCell) -> bool:
+        """Whether a cell stands above all the exercises."""
+        return not any(cell is c for section in self.by_name.values() for c in section)
+
+    def strays(self, exercise: Exercise) -> list[SubmittedCell]:
+        """The student's cells that name an exercise's answer, or may answer any exercise."""
+        loose = {id(cell) for cell in self.elsewhere if not self.host(cell, exercise)}
+        own = filter(self._is_own, self._cells)
+        named = re.compile(rf"\b{exercise.variable}\b")
+        return [cell for cell in own if id(cell) in loose or named.search(cell.source)]
 
     def _section(self, exercise: Exercise) -> list[SubmittedCell]:
         return self.by_name.get(exercise.name, [])

@@ -10,6 +10,7 @@ import contextlib
 import copy
 import functools
 import json
+import marshal
 import os
 import re
 import resource
@@ -22,6 +23,7 @@ from typing import Any
 import numpy as np
 
 from lecturelib.course.answers.cases import Outcome, attempt, failure
+from lecturelib.course.answers.personal import IDENTIFIER
 from lecturelib.course.answers.plain import plain
 
 _MAIN = types.ModuleType("__main__")
@@ -53,12 +55,15 @@ def _load_library(code: str) -> None:
         package.__spec__.loader.exec_module(package)
 
 
-def start(modules: dict[str, str]) -> None:
-    """Put the student's own modules where the notebook can import them."""
-    for name, content in modules.items():
+def start(descriptor: int) -> None:
+    """Put the set's data and the student's own modules beside the notebook."""
+    with open(descriptor, "rb") as stream:
+        files = marshal.loads(stream.read())
+    for name, content in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(content.encode("latin-1"))
-        _load_library(content)
+        Path(name).write_bytes(content)
+        if name.endswith(".py"):
+            _load_library(content.decode("latin-1"))
     sys.path.insert(0, os.getcwd())
 
 
@@ -140,7 +145,15 @@ def call(name: str, place: int, cases: list[Any]) -> list[Outcome]:
 
 def read(name: str) -> Any:
     """What a variable of the notebook holds."""
-    return plain(vars(_MAIN)[name])
+    return (str if name == IDENTIFIER else plain)(vars(_MAIN)[name])
+
+
+def imported() -> list[str]:
+    """The files of `lecturelib` that have run here, by their paths within the package."""
+    package: Any = sys.modules["lecturelib"]
+    modules = [m for name, m in list(sys.modules.items()) if name.startswith("lecturelib.")]
+    modules += [package] * hasattr(package, "__all__")
+    return [str(m.__file__).removeprefix(f"{package.__path__[0]}/") for m in modules]
 
 
 def main(memory: int, disk: int) -> None:
@@ -162,7 +175,7 @@ def main(memory: int, disk: int) -> None:
     sys.modules["__main__"] = _MAIN
 
     actions: dict[str, Any] = {
-        f.__name__: f for f in (start, split, run, note, places, call, read)
+        f.__name__: f for f in (start, split, run, note, places, call, read, imported)
     }
     # Bound now, in case the notebook patches these modules.
     loads, dumps, getpid, me = json.loads, json.dumps, os.getpid, os.getpid()

@@ -1,0 +1,168 @@
+"""The witnesses of a number or a choice: the typed line, the saved self-check, a fresh run."""
+
+import ast
+import contextlib
+import re
+from dataclasses import replace
+
+from lecturelib.course.answers.cases import Verdict
+from lecturelib.course.answers.personal import IDENTIFIER, PRACTICE, fill
+from lecturelib.course.answers.plain import show
+from lecturelib.course.answers.typed import Typed, parse, typed_lines
+from lecturelib.course.grading.scoring.notebook import SubmittedCell
+from lecturelib.course.grading.scoring.rule import (
+    FRESH,
+    SAVED,
+    TYPED,
+    Evidence,
+    cell_error,
+    is_local,
+    settle,
+)
+from lecturelib.course.grading.scoring.score import Score, Witness, to_review
+from lecturelib.course.grading.scoring.sections import Sections
+from lecturelib.course.sets.key import Key
+from lecturelib.course.sets.problem_set import Exercise
+
+_REPORT = re.compile(r"^(?:[●✓?] )?Your answer is (\S+?(?:, [A-Z])*)\.(?: |$)", re.M)
+
+
+class ShortAnswer:
+    """One student's answer to one exercise, for the numbers of `identifier`."""
+
+    def __init__(
+        self, exercise: Exercise, key: Key, identifier: str, seen: Evidence, sections: Sections
+    ) -> None:
+        self._exercise, self._seen, self._sections = exercise, seen, sections
+        self._name, self._target = exercise.variable, key.targets[exercise.name]
+        self._version = key.version(exercise, identifier or PRACTICE)
+        self._cells = [cell for cell in seen.work.cells if cell.is_code]
+        self._outcome = seen.run.values.get(self._name, {})
+
+    def score(self) -> Score:
+        """Gather the witnesses, and apply the rule."""
+        lines = typed_lines(self._name, [cell.source for cell in self._cells])
+        lines = [line for line in lines if not line.blank]
+        if not lines:
+            return self._without_a_line()
+        own = [t for t in lines if not self._sections.host(self._cells[t.cell], self._exercise)]
+        typed, last = (own or lines)[-1], lines[-1]
+        errors = self._seen.errors_in([self._cells[typed.cell]])
+        failed = [e for e in errors if e["code"].startswith(self._name) or "unread" in e]
+        # A line that failed has left an older value, which says nothing about it.
+        outcome = {} if failed else self._outcome
+        verdict = self._target.judge(outcome, self._version, typed)
+        is_read = not typed.computed and self._target.read(typed.text) is not None
+        score, saved, doubt = self._scored(verdict), self._saved(typed, is_read), ""
+        fresh = self._witness(
+            FRESH, outcome.get("value"), cell_error(failed[0]) if failed else ""
+        )
+        witnesses = [
+            Witness(TYPED, typed.text[:200], score.points if is_read else None),
+            *saved,
+            replace(fresh, points=None) if typed.misread and typed is last else fresh,
+        ]
+        is_confirmed = score.points is not None and [w.points for w in saved] == [score.points]
+        if host := self._sections.host(self._cells[last.cell], self._exercise):
+            doubt = f"`{self._name}` is set under {host.label}"
+        elif not (is_read or is_confirmed or typed.misread):
+            # So has a step that failed. Without a saved output, nothing else would show it.
+            names, every = set(re.findall(r"\w+", typed.text)), self._seen.run.errors
+            steps = [e for e in every if e["code"].partition(" =")[0] in names]
+            if steps := failed or steps or errors:
+                score = to_review(cell_error(steps[0]))
+            elif local := list(filter(is_local, every)):
+                doubt = cell_error(local[0])
+        if (version := self._version_shown()) != self._version:
+            points = self._points(self._target.judge(outcome, version, typed))
+            witnesses.append(Witness(SAVED, f"the numbers of another {IDENTIFIER}", points))
+        return settle(score, witnesses, doubt)
+
+    def _points(self, verdict: Verdict) -> float | None:
+        return {"correct": self._exercise.points, "wrong": 0}.get(verdict.status)
+
+    def _scored(self, verdict: Verdict) -> Score:
+        if (points := self._points(verdict)) is None:
+            return to_review(verdict.text or f"`{self._name}` holds no answer")
+        return Score(
+            points, verdict.status, verdict.text, verdict.misconception, given=verdict.given
+        )
+
+    def _witness(self, source: str, value: object, shows: str = "") -> Witness:
+        answer = self._target.read(value)
+        text = show(value, 80) if answer is None else self._target.typeset(answer)
+        verdict = self._target.judge({"value": value}, self._version)
+        return Witness(source, shows or text, self._points(verdict))
+
+    def _saved(self, typed: Typed | None = None, is_read: bool = False) -> list[Witness]:
+        """What the last self-check that was saved had read."""
+        for cell in reversed(self._cells):
+            reports = _REPORT.findall(cell.printed)
+            if len(reports) != 1 or self._checked(cell) is None:
+                continue
+            saved = self._witness(SAVED, reports[0])
+            fresh = self._witness(FRESH, self._outcome.get("value"))
+            if saved.shows == fresh.shows:  # and perhaps Python's own value of a misread line
+                return [replace(saved, points=None if is_read else fresh.points)]
+            is_outdated = typed and self._cells[typed.cell].ran_after(cell)
+            return [] if is_outdated and (is_read or not saved.points) else [saved]
+        return []
+
+    def _checked(self, cell: SubmittedCell) -> str | None:
+        """What a cell hands to this exercise's self-check, unless that is another answer."""
+        is_ours = any(d.get("name") == self._exercise.name for d in cell.packed)
+        if not (is_ours or ("course.check(" in cell.source and self._name in cell.source)):
+            return None
+        tree = parse(cell.source)
+        for statement in tree.body if tree else ():
+            match statement:
+                case ast.Expr(ast.Call(ast.Attribute(_, "check"), [argument, *_])):
+                    text = ast.unparse(argument)
+                    names = re.findall(r"\banswer_\w+", text)
+                    return text if self._name in names or (is_ours and not names) else None
+        return cell.source[:200] if is_ours and not tree else None
+
+    def _version_shown(self) -> int:
+        """The version that the saved question shows. The identifier may have changed since."""
+        versions = [self._version, *range(len(self._target.answers))]
+        for cell in self._cells:
+            match cell.packed if cell.printed else ():
+                case [{"group": self._exercise.group.name, "text": text, "numbers": numbers}]:
+                    with contextlib.suppress(TypeError, LookupError, AttributeError):  # altered
+                        for k in versions:
+                            if cell.printed == fill(
+                                text, {n: v[k] for n, v in numbers.items()}
+                            ):
+                                if k != self._version:
+                                    return k
+                                break
+        return self._version
+
+    def _is_a_name(self, cell: SubmittedCell) -> bool:
+        """Whether it is a short text above all the exercises, which lacks the right answer."""
+        if len(cell.source) > 100 or cell.pictures or not self._sections.is_on_top(cell):
+            return False
+        parts = *cell.source.split(), *re.split("[:=\n]", cell.source)
+        return not any(self._witness(TYPED, part).points for part in parts)
+
+    def _without_a_line(self) -> Score:
+        """Score a blank answer, unless something else in the submission may be the answer."""
+        work, name = self._seen.work, self._name
+        sections, exercise = self._sections, self._exercise
+        cells = {id(c): c for c in (*sections.answer(exercise), *sections.strays(exercise))}
+        texts = [cell.source for cell in cells.values() if not self._is_a_name(cell)]
+        texts += [t for c in self._cells if (t := self._checked(c)) and name not in t]
+        texts += [t.text for t in typed_lines(name, [*work.modules.values()]) if not t.blank]
+        for k, text in enumerate(texts):
+            texts[k] = next((t.text for t in typed_lines(name, [text]) if not t.blank), text)
+        witnesses = [self._witness(TYPED, text, text[:200]) for text in texts[:3]]
+        witnesses += self._saved()
+        if self._outcome.get("value") not in (None, ""):
+            witnesses.append(self._witness(FRESH, self._outcome["value"]))
+        if witnesses or len(work.others) > len(work.modules):
+            place = "somewhere else" if witnesses else "in another file"
+            remark = f"`{name}` is blank, but the answer may be {place}"
+            return settle(to_review(remark), witnesses)
+        if not self._sections.has(self._exercise):
+            return to_review("the notebook does not have this exercise")
+        return Score(0, "not attempted", "You gave no answer.", blank=True)
