@@ -1,4 +1,4 @@
-"""Grading problem set 1, against nbgrader, and for a small and a large class."""
+"""Grading problem set 1 against nbgrader, a small and a large class, and a careless one."""
 
 import tempfile
 import time
@@ -8,11 +8,13 @@ from pathlib import Path
 
 import nbformat
 
-from benchmarks.timing import Row, duration, peak_megabytes, ratio, timed
+from benchmarks.timing import Row, duration, limit, peak_megabytes, ratio, timed
+from lecturelib.course.grading.scoring.machine import Machine
 from lecturelib.course.sets.catalogue import select
 from lecturelib.course.sets.handout import source_version
 from lecturelib.course.sets.key import answer_key
-from tests.course.classroom import run_nbgrader
+from tests.course import careless
+from tests.course.classroom import run_nbgrader, sandbox
 
 COMPARED = 10
 NAME = "set.ipynb"
@@ -64,7 +66,23 @@ def ours(folder: Path, *options: str) -> tuple[float, float]:
         return time.perf_counter() - start, peak
 
 
+def careless_class(students: int = 120) -> Iterator[Row]:
+    """How many answers wait. `tests/course/careless.py` states the students' habits."""
+    group = [careless.Student(number) for number in range(students)]
+    with tempfile.TemporaryDirectory() as cache:
+        machine = Machine(sandbox(seconds=20), Path(cache))
+        marks = careless.play(machine, group)
+        again = timed(lambda: careless.play(machine, group))[1]
+    waiting = sum(score.points is None for _, _, score in marks)
+    wrong = sum(score.points not in (None, due) for _, due, score in marks)
+    work = f"{len(marks)} answers of {students} careless students"
+    yield limit(f"{work}: waiting for a marker", 100 * waiting / len(marks), 5, "%")
+    yield Row(f"{work}: wrong automatic scores", str(wrong), "", "", "0", not wrong)
+    yield limit(f"{work}: read and scored from cached runs", again, 0.7, "s")
+
+
 def rows() -> Iterator[Row]:
+    yield from careless_class()
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         write_set(root / "source/hw" / NAME)
@@ -76,7 +94,7 @@ def rows() -> Iterator[Row]:
         work = f"Grade {COMPARED} submissions"
         yield ratio(work, ours(root / "submitted")[0], "nbgrader", theirs)
         alone = ours(root / "submitted", "--jobs", "1")[0]
-        yield ratio(f"{work}, one at a time", alone, "nbgrader", theirs)
+        yield ratio(f"{work}, one at a time", alone, "nbgrader", theirs, target=3)
 
         (short, little), (long, much) = ours(root / "small"), ours(root / "large")
         growth = long / short

@@ -27,6 +27,7 @@ EMAILS = "name,email\nAnn Last,al@x.edu\nBo Other,bo@x.edu\nCy Third,ct@x.edu\n"
         (CANVAS, "007|008|007", [1, 1, None], False),
         (CANVAS, "007|008|0099", [1, 1, None], False),
         (EMAILS, "AL@x.edu|bo|ct", [1, 1, 1], False),
+        (CANVAS, "('007', '020')|008|('007', '008')", [1, 1, None], False),
     ],
 )
 def test_only_a_doubtful_identifier_is_reviewed(course, roster, typed, points, warned):
@@ -40,3 +41,14 @@ def test_only_a_doubtful_identifier_is_reviewed(course, roster, typed, points, w
     assert bool(check_identifiers(entries, roster)) == warned
     assert [entry.result.scores["own"].points for entry in entries] == points
     assert all(entry.result.scores["common"].points == 1 for entry in entries)
+    for score in (entry.result.scores["own"] for entry in entries):
+        assert score.points or [witness.points for witness in score.witnesses] == [1]
+
+
+def test_a_handout_for_practice_may_keep_its_identifier():
+    results = [
+        Result({"own": Score(1, "correct", personal=True)}, identifier=text, practice=True)
+        for text in ("practice", "practice", "")
+    ]
+    assert not check_identifiers([Entry("Ann", result=result) for result in results], None)
+    assert [result.scores["own"].points for result in results] == [1, 1, None]

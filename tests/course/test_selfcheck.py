@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 from lecturelib import course
+from lecturelib.course.answers.cases import Cases
+from lecturelib.course.answers.packing import pack, unpack
 from lecturelib.course.answers.plain import decode, encode, plain, same
 from lecturelib.course.errors import CourseError
 from tests.course.classroom import homework
@@ -29,6 +31,7 @@ def check(capsys):
         lambda x: np.var(x.astype(np.float32)),
         lambda x: np.mean(x**2) - np.mean(x) ** 2,
         lambda x: np.var(x, keepdims=True),
+        lambda x: np.var(x).reshape(1, 1),
         lambda x: Fraction(np.var(x)),
         lambda x: np.var(np.subtract(x, x.mean(), out=x)),
     ],
@@ -86,10 +89,81 @@ def test_a_damaged_or_newer_check_says_so(capsys):
         (2**70 + 1, 2**70, False),
         (1000001.0, 10**6, False),
         (np.nan, 1.0, False),
+        (0, 0.5**40, False),
+        (0.5**30, 0.5**40, False),
+        (1 - (1 - 1e-12), 1e-12, True),
+        (0, 0.1 + 0.2 - 0.3, True),
+        (1e-12, 0.0, True),
     ],
 )
 def test_comparison(answer, expected, agree):
     assert same(plain(answer), plain(expected), 1e-5, 1e-7) is agree
+
+
+def summary(x):
+    return pd.DataFrame({"mean": [x.mean()], "sd": [x.std()]})
+
+
+def counts(x):
+    return pd.Series(x).value_counts()
+
+
+def swapped(x):
+    return summary(x).set_axis(["sd", "mean"], axis=1)
+
+
+def draw_counts(rng):
+    return (rng.integers(1, 5, 9),)
+
+
+@pytest.mark.parametrize(
+    ("reference", "function", "given"),
+    [
+        (summary, lambda x: summary(x)[["sd", "mean"]], ""),
+        (summary, lambda x: summary(x).set_axis(["all"]), ""),
+        (summary, lambda x: summary(x).to_numpy(), ""),
+        (summary, swapped, "wrong values"),
+        (summary, lambda x: summary(x)["mean"], "wrong labels"),
+        (summary, lambda x: 2 * summary(x), "twice the right answer"),
+        (counts, lambda x: counts(x).sort_index(), ""),
+        (counts, lambda x: counts(x).sort_index().to_dict(), ""),
+        (counts, lambda x: counts(x).rename(lambda k: k + 1), "wrong labels"),
+        (lambda x: counts(x).to_dict(), counts, ""),
+        (lambda x: (x[0], counts(x)), lambda x: [x[0], counts(x).sort_index()], ""),
+        (
+            lambda x: {"n": counts(x)},
+            lambda x: {"n": counts(x).add_prefix("k")},
+            "wrong labels",
+        ),
+        (np.sort, lambda x: pd.Series(x).sort_values(), ""),
+        (np.sort, lambda x: np.sort(x)[:, None], "wrong shape"),
+        (np.sort, lambda x: x.sorted(), "raised AttributeError"),
+    ],
+)
+def test_pandas_answers_go_by_their_labels(reference, function, given):
+    cases = course.Question(reference, draw_counts).draw(0)
+    for judge in cases, Cases.unpack(cases.pack()):
+        verdict = judge.try_out(function)
+        assert (verdict.status, verdict.given) == ("wrong" if given else "correct", given)
+
+
+def test_a_named_mistake_can_make_labels_or_their_order_matter():
+    question = course.Question(summary, draw_counts, {swapped: "Swapped."})
+    assert question.draw(0).try_out(swapped).misconception == "Swapped."
+    assert question.draw(0).try_out(lambda x: summary(x)[["sd", "mean"]]).status == "correct"
+    ranking = course.Question(
+        lambda x: pd.Series(x).sort_values(), draw_floats, {pd.Series: "Sort."}
+    )
+    cases = Cases.unpack(ranking.draw(0).pack())
+    assert cases.try_out(pd.Series).misconception == "Sort."
+    assert cases.try_out(ranking.reference).status == "correct"
+
+
+def test_an_old_handout_has_no_labels_and_goes_by_position():
+    data = unpack(course.Question(summary, draw_counts).draw(0).pack())
+    for case in data["visible"]:
+        del case["labels"]
+    assert Cases.unpack(pack(data, 1)).try_out(summary).status == "correct"
 
 
 def test_inputs_keep_their_types():
@@ -125,4 +199,4 @@ def test_only_the_hidden_cases_depend_on_the_secret():
 def test_a_student_needs_no_grader():
     code = "import sys, lecturelib.course; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"nbformat", "nbclient", "nbgrader", "jinja2", "psutil"} & set(loaded)
+    assert not {"nbformat", "nbclient", "nbgrader", "jinja2", "psutil", "pandas"} & set(loaded)

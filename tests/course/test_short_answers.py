@@ -1,6 +1,8 @@
 """Numbers, choices, parts and personal numbers, from the set that the manual writes out."""
 
+import json
 import re
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -10,6 +12,7 @@ from lecturelib import course
 from lecturelib.authoring.source import book_source
 from lecturelib.cli import main
 from lecturelib.course.answers.packing import WORD, unpack
+from lecturelib.course.answers.reading import read_letters, read_number
 from lecturelib.course.errors import CourseError
 from lecturelib.course.sets.catalogue import select
 from lecturelib.course.sets.handout import source_version, student_version
@@ -124,6 +127,63 @@ def test_answers_as_students_type_them(question, right, wrong, unreadable):
     for status, answers in {"correct": right, "wrong": wrong, "unreadable": unreadable}.items():
         for answer in answers:
             assert target.judge({"value": answer}, 0).status == status, answer
+
+
+READINGS = json.loads((Path(__file__).parent / "readings.json").read_bytes())
+
+
+@pytest.mark.parametrize("kind", READINGS)
+def test_the_reader_reads_what_has_one_meaning(kind):
+    for text, due in READINGS[kind].items():
+        if kind == "letters":
+            assert read_letters(text, "ABCD") == due, text
+        else:
+            assert read_number(text, kind == "whole number") == pytest.approx(due, abs=0), text
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "words", "given"),
+    [
+        (course.Number(1 / 9), 0.11, "rounded too much", "0.11"),
+        (course.Number(-2 / 3), -0.66, "rounded too much", "-0.66"),
+        (course.Number(18445), 18400, "give all its digits", "18400"),
+        (course.Number(1 / 9), 2 / 9, "not the right one", "0.222"),
+        (course.Choice(["A", "C"]), "AD", "D is not right. A right option is missing", "A, D"),
+        (course.Choice(["A", "C"]), "A", "is A. A right option is missing", "A"),
+        (course.Number(lambda n: 1 / n), 0.11, "rounded too much", "rounded too much"),
+        (course.Number(lambda n: 1 / n), 0.222, "not the right one", "twice the right answer"),
+    ],
+)
+def test_a_wrong_answer_gets_its_reason(question, answer, words, given):
+    target = question.target("- A. w\n- B. x\n- C. y\n- D. z", [{"n": 9}, {"n": 4}])
+    verdict = target.judge({"value": answer}, 0)
+    assert (verdict.status, verdict.given) == ("wrong", given) and words in verdict.text
+
+
+@pytest.mark.parametrize(
+    ("declared", "asks"),
+    [
+        ("np.ceil(18444.2)", "must its answer 18445 be given exactly"),
+        ("0.1 + 0.2 - 0.3", "meant to be 0"),
+        ("int(np.ceil(18444.2))", ""),
+        ("np.ceil(18444.2), rtol=0.005", ""),
+        ("0.5**60, atol=0", ""),
+        ("0.5**40", ""),
+        ("2.0", ""),
+    ],
+)
+def test_prepare_asks_where_a_default_tolerance_may_be_wrong(tmp_path, capsys, declared, asks):
+    drill = [
+        ("markdown", "## Drill: Size (1 point)\n\nHow many?"),
+        ("code", f"question = course.Number({declared})"),
+        ("markdown", "**Solution.** Count."),
+    ]
+    cells = [*CELLS[:2], *drill]
+    (target,) = answer_key(parse(source(cells), "hw1")).targets.values()
+    assert bool(target.doubt) == bool(asks)
+    if asks:
+        assert main(["prepare", str(save(source(cells), tmp_path / "hw1.ipynb"))]) == 1
+        assert asks in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@ import codeop
 import contextlib
 import copy
 import functools
+import gc
+import inspect
 import json
 import marshal
 import os
@@ -23,12 +25,12 @@ from typing import Any
 import numpy as np
 
 from lecturelib.course.answers.cases import Outcome, attempt, failure
-from lecturelib.course.answers.personal import IDENTIFIER
 from lecturelib.course.answers.plain import plain
 
 _MAIN = types.ModuleType("__main__")
 _compile = codeop.Compile()  # remembers `from __future__` imports, as a kernel does
 _PLACES = 4
+_unloaded: dict[str, Any] = {}
 _count = 0
 """How many statements have run."""
 _places: dict[str, list[dict[str, Any]]] = {}
@@ -48,11 +50,12 @@ def _ipython() -> Any:
 
 
 def _load_library(code: str) -> None:
-    """Finish importing `lecturelib` before the first code that may need more than `course`."""
-    package: Any = sys.modules["lecturelib"]
+    """Finish importing each package before the first code that may use it."""
     rest = re.sub(r"^from lecturelib import course$", "", code, flags=re.M)
-    if "lecturelib" in rest and not hasattr(package, "__all__"):
-        package.__spec__.loader.exec_module(package)
+    for word in "lecturelib", "course":
+        if word in rest and word in _unloaded:
+            package = _unloaded.pop(word)
+            package.__spec__.loader.exec_module(package)
 
 
 def start(descriptor: int) -> None:
@@ -91,7 +94,17 @@ def run(statement: str) -> None:
     global _count
     _count += 1
     _load_library(statement)
-    exec(_compile(statement + "\n", "<notebook>", "exec"), vars(_MAIN))
+    getdoc, collects = inspect.getdoc, gc.isenabled()
+    if re.match(r"(import|from) scipy\b", statement):
+        # A third of this import goes into rewriting docstrings. It sees none, as under -OO.
+        inspect.getdoc = lambda object: None
+        gc.disable()
+    try:
+        exec(_compile(statement + "\n", "<notebook>", "exec"), vars(_MAIN))
+    finally:
+        inspect.getdoc = getdoc
+        if collects:
+            gc.enable()
 
 
 def note(functions: list[str], checked: list[str]) -> None:
@@ -144,16 +157,15 @@ def call(name: str, place: int, cases: list[Any]) -> list[Outcome]:
 
 
 def read(name: str) -> Any:
-    """What a variable of the notebook holds."""
-    return (str if name == IDENTIFIER else plain)(vars(_MAIN)[name])
+    """What a variable of the notebook holds: an answer as plain data, and any other as text."""
+    return (plain if name.startswith("answer_") else str)(vars(_MAIN)[name])
 
 
 def imported() -> list[str]:
     """The files of `lecturelib` that have run here, by their paths within the package."""
-    package: Any = sys.modules["lecturelib"]
-    modules = [m for name, m in list(sys.modules.items()) if name.startswith("lecturelib.")]
-    modules += [package] * hasattr(package, "__all__")
-    return [str(m.__file__).removeprefix(f"{package.__path__[0]}/") for m in modules]
+    ours = [m for name, m in list(sys.modules.items()) if name.split(".")[0] == "lecturelib"]
+    root = f"{sys.modules['lecturelib'].__path__[0]}/"
+    return [str(m.__file__).removeprefix(root) for m in ours if m not in _unloaded.values()]
 
 
 def main(memory: int, disk: int) -> None:
@@ -173,6 +185,9 @@ def main(memory: int, disk: int) -> None:
         os.dup2(nowhere, standard)
     vars(_MAIN).update(get_ipython=_ipython, display=lambda *args, **kwargs: None)
     sys.modules["__main__"] = _MAIN
+    _unloaded.update(
+        lecturelib=sys.modules["lecturelib"], course=sys.modules["lecturelib.course"]
+    )
 
     actions: dict[str, Any] = {
         f.__name__: f for f in (start, split, run, note, places, call, read, imported)
