@@ -96,8 +96,9 @@ class Term(RuleBasedStateMachine):
             with patch.object(Path, "replace", failing), contextlib.suppress(Crash):
                 self.course.grade(source=source, jobs=1, **options)
         table = self.course.grade(source=source, jobs=1, **options)
-        assert {row["student"]: row["total"] for row in table} == {
-            student: self.model.total(student) for student in ("ana", "bo")
+        assert {row["student"]: (row["spread"], row["total"]) for row in table} == {
+            student: (str(2 * self.model.work(student)[0]), self.model.total(student))
+            for student in ("ana", "bo")
         }
         history = [row for row in rows(out / "history.csv") if row["what"] == "mark"]
         assert [(row["student"], row["value"], row["by"]) for row in history] == [
@@ -193,8 +194,8 @@ class Term(RuleBasedStateMachine):
 
 TestTerm = Term.TestCase
 TestTerm.settings = settings(
-    max_examples=12,
-    stateful_step_count=12,
+    max_examples=15,
+    stateful_step_count=20,
     deadline=None,
     derandomize=True,
     phases=[Phase.generate],
