@@ -162,7 +162,7 @@ class Course:
 
     def __init__(self, root):
         self.root, self.out, self.runs = root, root / "out", 0
-        self.problems, self.clock = homework()[0], 1.8e9
+        self.problems, self.clock = homework()[0], time.time()
 
     def execute(self, cells, modules, questions, *_):
         self.runs += 1
@@ -186,7 +186,8 @@ class Course:
         with zipfile.ZipFile(self.root / name, "w", zipfile.ZIP_DEFLATED) as archive:
             for path, content in files.items():
                 is_notebook = isinstance(content, dict)
-                member = zipfile.ZipInfo(path, time.gmtime(self.clock)[:6])
+                date = time.localtime(self.clock)[:6]
+                member = zipfile.ZipInfo(path, date) if isinstance(path, str) else path
                 archive.writestr(
                     member,
                     json.dumps(content) if is_notebook else content,

@@ -111,7 +111,7 @@ def test_a_mark_does_not_pass_to_a_changed_answer(course):
     course.hand_in("ada", proof="A new proof.")
     course.hand_in("bo", spread="WRONG")
     ada, bo = course.grade()
-    assert ada["total"] == "" and "has changed since the mark 3" in ada["notes"]
+    assert ada["total"] == "" and "may be for another version" in ada["notes"]
     assert bo["total"] == "6"
     course.mark_all(4)
     assert course.grade()[0]["total"] == "9"

@@ -1,6 +1,7 @@
 """One record for a results folder: what counts after each kind of slip, and who did what."""
 
 import copy
+import os
 import shutil
 
 import pytest
@@ -205,7 +206,9 @@ def test_a_waiver_is_for_one_version_under_any_name(course, name):
     assert course.grade(later, course.zip({ANA: answered("WRONG")}))[0]["total"] == "6"
     assert "no longer holds" in str(course.report.warnings)
     course.decide(f"submission,days late\n{name},0")  # an old copy
-    assert course.grade()[0]["total"] == "6" and "entered before" in str(course.report.warnings)
+    assert course.grade()[0]["total"] == "6" and "no longer holds" in str(
+        course.report.warnings
+    )
     course.edit("decisions.csv", lambda row: {"days late": 0})
     assert course.grade()[0]["total"] == "7"
 
@@ -371,3 +374,74 @@ def test_changed_totals_tell_namesakes_apart(course):
     course.grade()
     course.grade(source=course.zip({names[1]: answered("WRONG")}))
     assert course.report.changes == ["Sam (Participant 2): 9 → 7"]
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "value"), [("marks.csv", "mark", 0), ("decisions.csv", "days late", 3)]
+)
+def test_a_cell_that_is_put_back_or_a_row_that_is_deleted_is_reported(
+    course, name, column, value
+):
+    course.hand_in("ana")
+    course.decide("submission,days late\nana,0")
+    course.grade(penalty="1")
+    course.mark_all(3)
+    course.grade()
+    opened = (course.out / name).read_bytes()
+    course.edit(name, lambda row: {column: value})
+    total = course.grade()[0]["total"]
+    assert total != "8" and not course.report.warnings
+    for content in opened, opened.partition(b"\n")[0]:
+        (course.out / name).write_bytes(content)
+        assert course.grade()[0]["total"] == total
+        assert "undoes nothing for ana" in course.report.warnings[0]
+
+
+def test_a_row_that_is_given_another_name_moves(course):
+    course.hand_in("ana")
+    course.hand_in("bo", proof="Another.")
+    course.decide("submission,days late\nbo,2")
+    course.write("out/marks.csv", "exercise,student,mark\n1,bo,1\n2,ana,4\n2,bo,4")
+    assert pick(course.grade(penalty="1/day"), "total") == [("9",), ("6",)]
+    course.edit("decisions.csv", lambda row: {"submission": "ana"})
+    course.edit("marks.csv", lambda row: row["exercise"] == "spread" and {"student": "ana"})
+    assert pick(course.grade(), "total") == [("6",), ("9",)] and not course.report.warnings
+
+
+def test_a_row_added_to_an_old_copy_does_not_mark_work_that_came_since(course):
+    course.grade("name\nAna Brel\n", course.zip({"Ana Brel.ipynb": answered("WRONG")}))
+    opened = (course.out / "marks.csv").read_text(encoding="utf-8")
+    course.grade(source=course.zip({"Ana Brel.ipynb": answered()}))
+    course.write("out/marks.csv", f"{opened}1,Brel Ana,,,1\n1,Ana Brel,,,1")
+    assert spreads(course.grade()) == [""]
+    course.edit("marks.csv", lambda row: row["exercise"] == "spread" and {"mark": 2})
+    assert spreads(course.grade()) == ["2"]
+
+
+def test_an_older_worksheet_that_was_never_given_is_refused(course):
+    def graded_on(date):
+        return worksheet((1, "Ana")).replace(",-,", f',"{date}",')
+
+    course.grade(graded_on("Monday, 4 January 2027, 1:15 PM"), course.zip({ANA: answered()}))
+    for date in "-", "Monday, 4 January 2027, 9:15 AM", "lundi 4 janvier 2027, 13:14":
+        with pytest.raises(CourseError, match="has earlier times"):
+            course.grade(graded_on(date))
+    course.grade(graded_on("Monday, 1 February 2027, 9:15 AM"))
+
+
+def test_older_work_asks_in_a_folder_too_and_by_canvass_numbers(course):
+    course.grade(
+        source=course.zip({"ana.ipynb": answered(), "bo_LATE_2_9050_hw.ipynb": answered()})
+    )
+    course.hand_in("ana", spread="WRONG")
+    course.hand_in("bo_LATE_2_9001_hw", spread="WRONG")
+    os.utime(course.root / "in/ana.ipynb", (0, course.clock - 86400))
+    os.utime(course.root / "in/bo_LATE_2_9001_hw.ipynb", (0, course.clock + 86400))
+    assert all("older files" in row["notes"] for row in course.grade(source=course.root / "in"))
+
+
+def test_no_under_one_members_name_does_not_drop_the_team(course):
+    course.hand_in("Red")
+    course.decide("submission,grade\nBo,no")
+    table = course.grade("name,team\nAna,Red\nBo,Red\n")
+    assert pick(table, "status") == [("to decide",)] * 2

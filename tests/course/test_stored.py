@@ -67,6 +67,8 @@ def test_a_messy_term_of_format_2_comes_over_whole(unpack, capsys):
     Path("results/decisions.csv").write_text("submission,grade,days late\nAna,class.zip,0\n")
     totals = [row["total"] for row in grade("hw1.ipynb", "late.zip")]
     assert totals == ["7", "9", "9", "13", "4", "8", "", "7"]
+    Path("results/marks.csv").write_bytes(old_marks.replace(b'"4","Good."', b'"1","Good."'))
+    assert "markers disagree" in grade("hw1.ipynb", "late.zip")[3]["notes"], "an older copy"
 
 
 def test_a_folder_of_format_2_that_lost_its_hidden_part_forgets_no_penalty(unpack, capsys):

@@ -53,16 +53,14 @@ class Account:
         self._seen.append(state)
         is_new = last is None or content(item) != content(last.item)
         if last and is_new:
-            self.doubt = self._doubt(item, number, download["zip"])
-            if any(is_notebook(file.name) for file in new.files):
+            old, self.doubt = last.submission, self._doubt(item, number, download["zip"])
+            if _notebooks(new) and (_notebooks(new), new.late) != (_notebooks(old), old.late):
                 self.replaced = number
-            else:  # a forgotten page of a proof adds to the notebook
+            elif not _notebooks(new):  # a forgotten page of a proof adds to the notebook
                 names = {file.name for file in new.files}
-                new.files += [file for file in last.submission.files if file.name not in names]
+                new.files += [file for file in old.files if file.name not in names]
         if is_new:
-            self.hand_ins.append(
-                HandIn(new, number, download["run"], item | {"zip": download["zip"]})
-            )
+            self.hand_ins.append(HandIn(new, number, download["run"], item))
         self.held[number], self.last_run = self.hand_ins[-1], download["run"]
 
     def _doubt(self, item: Item, number: int, is_zip: bool) -> str:
@@ -71,9 +69,8 @@ class Account:
             # A copy of an old folder looks just like one in which the work was put back.
             text = f"brings back work that download {last.download} replaced" * (not is_zip)
         else:
-            older = (
-                is_zip and last.item["zip"] and item["modified"] < last.item["modified"] - _HOUR
-            )
+            older = 0 < item["modified"] < last.item["modified"] - _HOUR
+            older |= 0 < item["serial"] < last.item["serial"]
             text = f"has older files than download {last.download}" * older
         return text and f"Download {number} {text}"
 
@@ -129,6 +126,10 @@ def download_notes(
     return [
         f"{text} {', '.join(a.label for a in some)}" for text, some in notes.items() if some
     ]
+
+
+def _notebooks(submission: Submission) -> set[str]:
+    return {file.digest for file in submission.files if is_notebook(file.name)}
 
 
 def _submission(record: Record, item: Item) -> Submission:

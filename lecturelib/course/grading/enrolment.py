@@ -39,7 +39,15 @@ class Enrolment:
             names, replaced = self._names(entry), max(account.replaced for account in own)
             choices = self._decisions.about(names, "grade", replaced)
             days = self._days(entry, "days late", replaced), self._days(entry, "extension")
-            if not any(choice["value"] == "no" for choice in choices):
+            members = {plain_id(n) for s in entry.students for n in (*s.ids, s.name)}
+            refusals = [plain_id(c["submission"]) for c in choices if c["value"] == "no"]
+            if len(entry.students) > 1 and refusals and members.issuperset(refusals):
+                refusals = []
+                entry.ask(
+                    _WHICH,
+                    f"This is a team's. Write no under its own name. Or, {_WHOSE.lower()}",
+                )
+            if not refusals:
                 is_timed = self._choose(entry, own, choices)
                 self._charge(entry, is_timed, *days, penalty, points)
                 entries.append(entry)
@@ -85,6 +93,7 @@ class Enrolment:
             entry, own = found.setdefault(key, (Entry(account.label, owners), []))
             entry.labels += account.labels
             own.append(account)
+            entry.changed = max([entry.changed, *(h.download for h in account.hand_ins[1:])])
             if roster and not owners:
                 fault = f"“{stated}” is not exactly one student or team of the roster."
                 entry.unmatched = True
@@ -114,7 +123,7 @@ class Enrolment:
 
     def _choose(self, entry: Entry, own: Sequence[Account], choices: Sequence[Item]) -> bool:
         """Give the entry the files that count. Return whether the worksheet has their time."""
-        wanted = {choice["value"] for choice in choices} - {"yes"}
+        wanted = {choice["value"] for choice in choices} - {"yes", "no"}
         doubts, is_timed = [], True
         for account in own:
             last = chosen = account.hand_ins[-1]

@@ -12,7 +12,8 @@ from lecturelib.course.sets.problem_set import ProblemSet
 class Entry:
     """The work of one student or team, or its absence. `page` names its feedback file.
 
-    `labels` are the names that a mark may call it by. `hold` is the sentence that says why
+    `labels` are the names that a mark may call it by, and `changed` is the last download that
+    changed its work. `hold` is the sentence that says why
     it has no total yet, and `question` is what the instructor is asked.
     """
 
@@ -22,6 +23,7 @@ class Entry:
     files: list[File] = field(default_factory=list)
     result: Result = field(default_factory=Result)
     labels: list[str] = field(default_factory=list)
+    changed: int = 0
     page: str = ""
     unmatched: bool = False
     hold: str = ""

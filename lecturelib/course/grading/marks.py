@@ -81,7 +81,9 @@ class Marks:
                 score, f"the mark {given} was for an earlier version of the exercise"
             )
         elif not any("points" in item for item in items) and (old := self._last(every)):
-            score = _waiting(score, f"the answer has changed since the mark {_listed(old)}")
+            score = _waiting(
+                score, f"the mark {_listed(old)} may be for another version of this answer"
+            )
         shown = f"{score.points:g}" if score.verdict == "marked" else ""
         cells = shown, score.comment, self.markers(entry, exercise)
         return replace(
@@ -119,7 +121,7 @@ class Marks:
         if self._places.get(later["seen"], -1) >= self._places[item["id"]]:
             return True
         is_later = later["run"] > item["run"] or later["saved"] > item["saved"] > ""
-        return is_later and same_person(later["by"], item["by"])
+        return later["dated"] and is_later and same_person(later["by"], item["by"])
 
     def _holds(self, item: Item, exercise: Exercise, key: str) -> bool:
         if (item["key"], item["out of"]) == (key, exercise.points):

@@ -96,8 +96,7 @@ def grade(record: Record, request: Request) -> Summary:
         _refuse_other_work([e for e in entries if fresh & {*e.labels}], request.source)
         warnings += scorer.warnings() + check_identifiers(entries, roster)
         marks = Marks(record, edits.keeps)
-        replaced = fresh & {a.label for a in handed_in if a.hand_ins[0].download <= known}
-        files.take_edits(marks, entries, {e.label for e in entries if replaced & {*e.labels}})
+        files.take_edits(marks, entries, roster)
         for entry in entries:
             _apply(marks, entry, problems)
         warnings += [*decisions.warnings(), *files.warnings, *marks.summary()]

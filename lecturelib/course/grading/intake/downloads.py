@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lecturelib.course.errors import CourseError
+from lecturelib.course.grading.intake.lateness import moment
 from lecturelib.course.grading.intake.roster import Roster, read_roster
 from lecturelib.course.grading.intake.submissions import (
     UNREADABLE,
@@ -38,11 +39,24 @@ def take_roster(record: Record, path: Path) -> list[str]:
         name = record.store(stream)
     if name == present.get("file"):
         return []
-    if any(name in (item["file"], *item.get("earlier", ())) for item in record.all("roster")):
-        last = read_roster(record.path(present["file"]))
-        ours, theirs = ({s.lms_id for s in r.students} for r in (roster, last))
-        if roster.lms and roster.lms == last.lms and ours & theirs:
+    last = read_roster(record.path(present["file"])) if present else roster
+    ours, theirs = ({s.lms_id: s for s in r.students} for r in (roster, last))
+    if present and roster.lms and roster.lms == last.lms and ours.keys() & theirs.keys():
+        if any(name in (i["file"], *i.get("earlier", ())) for i in record.all("roster")):
             return [f"{path} was given before. The later {present['name']} still counts"]
+        times = [
+            (moment(roster.cell(ours[number], role)), moment(last.cell(theirs[number], role)))
+            for number in ours.keys() & theirs.keys()
+            for role in ("submitted", "modified")
+        ]
+        if any(now < then for now, then in times) and not any(
+            now > then for now, then in times
+        ):
+            raise CourseError(
+                f"{path} has earlier times than the {present['name']} that was given before, "
+                "and so may its download. Nothing was changed. Download both again, or leave "
+                "out --roster"
+            )
     record.add("roster", name=path.name, file=name)
     return []
 
@@ -110,6 +124,7 @@ def described(record: Record, submission: Submission, files: Sequence[Sequence[A
     return {
         **{"name": submission.name, "lms": submission.lms, "numbers": list(submission.numbers)},
         **{"late": submission.late, "files": list(files), "stamps": stamps},
+        "serial": submission.serial,
         "modified": max((file.modified for file in submission.files), default=0),
     }
 

@@ -3,6 +3,9 @@
 import math
 import re
 from dataclasses import dataclass
+from datetime import datetime
+
+from dateutil.parser import parse
 
 from lecturelib.course.errors import CourseError
 from lecturelib.course.grading.intake.table import letters, number
@@ -23,6 +26,15 @@ def readable_date(date: str) -> str:
         return date
     month = _MONTHS.split().index(letters(found[2])) + 1
     return f"{found[3]}-{month:02}-{found[1]:0>2} {found[4]}:{found[5]}"
+
+
+def moment(date: str) -> datetime:
+    """The time that such a date stands for. None at all, "-", is the earliest."""
+    try:
+        time: datetime = parse(readable_date(date), ignoretz=True)
+    except (ValueError, OverflowError):
+        return datetime.min
+    return time
 
 
 def is_final(status: str) -> bool:

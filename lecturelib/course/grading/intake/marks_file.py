@@ -1,10 +1,20 @@
 """``marks.csv``, and the files that markers save from the marking page into ``returned``."""
 
+import itertools
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from lecturelib.course.errors import CourseError
 from lecturelib.course.grading.entry import Entry
-from lecturelib.course.grading.intake.sheet import AGAIN, Row, Sheet, checksum, may_be_mangled
+from lecturelib.course.grading.intake.roster import Roster
+from lecturelib.course.grading.intake.sheet import (
+    Row,
+    Sheet,
+    checksum,
+    may_be_mangled,
+    outdated,
+)
 from lecturelib.course.grading.intake.table import letters, number, plain_id
 from lecturelib.course.grading.marks import Marks, owner_code, same_person
 from lecturelib.course.grading.record import Item, Record
@@ -13,7 +23,7 @@ from lecturelib.course.sets.problem_set import Exercise, ProblemSet
 
 HEADER = (
     *("exercise", "student", "note", "out of", "mark", "comment", "marker"),
-    *("version", "replaces"),
+    *("version", "replaces", "as of"),
 )
 _REQUIRED = "exercise", "student", "mark"
 
@@ -43,6 +53,7 @@ class MarksFiles:
         self._aliases = record.last("aliases").get("versions", {})
         self._sets = record.all("set")
         self._unused: list[Row] = []
+        self._repeated: list[str] = []
         self._extra: dict[tuple[str, str], dict[str, str]] = {}
         self.warnings = [
             f"{stray} is not read: a marker's file goes in {record.out / 'returned'}"
@@ -52,13 +63,20 @@ class MarksFiles:
             for row in sheet.rows:
                 self._check(row, sheet)
 
-    def take_edits(self, marks: Marks, entries: Sequence[Entry], replaced: set[str]) -> None:
-        """Add what is new. The entries with the labels in `replaced` have just got new work."""
+    def take_edits(self, marks: Marks, entries: Sequence[Entry], roster: Roster | None) -> None:
+        """Add what is new in the files to the record."""
         exercises, last = self._problems.exercises, self._record.last("mark").get("id", "")
-        owners = {
-            owner_code(n, e): (x, n) for x in entries for n in x.labels for e in exercises
-        }
+        labels = [(entry, label) for entry in entries for label in entry.labels]
+        names = [(x, s.name) for x in entries for s in x.students if len(x.students) == 1]
+        names = [(x, name) for x, name in names if roster and len(roster.called(name)) == 1]
+        owners = {owner_code(n, e): (x, n) for x, n in names + labels for e in exercises}
+        # A row that was added by hand is about the work that the rest of its file knows of.
+        known = min(
+            (int(n) for r in self._sheet.rows for n in re.findall(r"\d+", r["as of"])),
+            default=0,
+        )
         rows = [(sheet, row) for sheet in (self._sheet, *self._returned) for row in sheet.rows]
+        rows += [(self._sheet, row) for row in self._left_behind(owners)]
         for sheet, row in sorted(rows, key=lambda pair: pair[1].cells.get("saved", "")):
             if not (exercise := self._exercises.get(letters(row["exercise"]))):
                 self._leave(sheet, row, f"this set has no exercise “{row['exercise']}”")
@@ -70,21 +88,44 @@ class MarksFiles:
             seen = row["replaces"].partition("-")[0]
             seen = seen if marks.has(seen) else ""
             origin = f"{version} {seen}"
-            if not version:  # added by hand, for the answer that the instructor had before
+            if not version:
+                if (worth := self._out_of(row)) != exercise.points:
+                    raise CourseError(f"{row.where}: {exercise.label} is not out of {worth:g}")
                 version, seen, origin = entry.result.scores[exercise.name].version, last, ""
-                version = "replaced-" if entry.label in replaced else version
+                version = "unknown-" if entry.changed > known else version
             answer, _, key = version.partition("-")
             new = {"submission": entry.label, "exercise": exercise.name, "answer": answer}
             new |= {"key": key, "seen": seen, "from": origin}
             self._enter(marks, marks.about(entry, exercise), sheet, row, new)
             if sheet is self._sheet:
                 self._extra[entry.label, exercise.name] = row.extra
+        for entry, e in itertools.product(entries, exercises if self._sheet.exists else ()):
+            earlier = [i for i in marks.about(entry, e) if i["run"] < self._record.run]
+            if (entry.label, e.name) not in self._extra and marks.standing(earlier, "points"):
+                self._repeated.append(entry.label)
+        self.warnings += outdated(self._sheet.path, self._repeated)
 
     def write(self, marks: Marks, entries: Sequence[Entry]) -> list[str]:
         """Write a row for each answer that has a mark or needs one. Return any warning."""
         (self._record.out / "returned").mkdir(exist_ok=True)
         kept = [row.cells | row.extra for row in self._unused]
         return self._sheet.rewrite([*self._rows(marks, entries), *kept])
+
+    def _left_behind(self, owners: Mapping[str, tuple[Entry, str]]) -> Iterator[Row]:
+        """An empty row for each answer whose only row was moved to another student's name."""
+        moved, stayed = {}, set()
+        for row in self._sheet.rows:
+            code, exercise = (
+                row["version"].partition("-")[0],
+                self._exercises.get(letters(row["exercise"])),
+            )
+            if exercise and code in owners and code == owner_code(owners[code][1], exercise):
+                if self._whose(row, exercise, owners)[0] in (owners[code][0], None):
+                    stayed.add(code)
+                else:
+                    empty = {"student": owners[code][1], "mark": "", "comment": ""}
+                    moved[code] = replace(row, cells=row.cells | empty)
+        return (row for code, row in moved.items() if code not in stayed)
 
     def _whose(
         self, row: Row, exercise: Exercise, owners: Mapping[str, tuple[Entry, str]]
@@ -122,15 +163,18 @@ class MarksFiles:
             entered = [_sum(i[field]) for i in twins if field in i and (i in own or not saved)]
             if _sum(value) not in ([was, *entered][-1:] if saved else [was, *entered]):
                 new[field] = value
-            elif field == "points" and sheet is self._sheet and _sum(value) in entered:
+            elif field == "points" and sheet is self._sheet and entered:
                 last = [item for item in earlier if field in item][-1]
                 if (last[field], last["answer"]) != (value, new["answer"]):
-                    self.warnings.append(f"{row.where} was entered before. {AGAIN}")
+                    self._repeated.append(new["submission"])
         if saved or new.keys() & cells.keys():
             new |= {"out of": self._out_of(row), "saved": saved, "said": said(row)}
-            marks.add(**new, by=by, source=sheet.path.name)
+            # A row from before its version was renamed may be of any age.
+            is_dated = bool(saved or "-" in row["version"] or not row["version"])
+            marks.add(**new, by=by, dated=is_dated, source=sheet.path.name)
 
     def _rows(self, marks: Marks, entries: Sequence[Entry]) -> Iterator[dict[str, object]]:
+        downloads = len(self._record.all("download"))
         for exercise in self._problems.exercises:
             for entry in entries:
                 score = entry.result.scores.get(exercise.name)
@@ -141,6 +185,7 @@ class MarksFiles:
                         "mark": f"{score.points:g}" if score.verdict == "marked" else "",
                         **{"comment": score.comment, "marker": marks.markers(entry, exercise)},
                         **{"version": score.version, "replaces": score.seen},
+                        "as of": f"download {downloads}",
                     }
 
     def _leave(self, sheet: Sheet, row: Row, why: str) -> None:

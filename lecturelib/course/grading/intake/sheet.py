@@ -12,8 +12,6 @@ from pathlib import Path
 from lecturelib.course.grading.intake.table import Table, number, read_table, write_table
 from lecturelib.course.grading.scoring.notebook import digest
 
-AGAIN = "It is not used again. If you mean it, reopen the file and type it into its row"
-
 
 @dataclass(frozen=True)
 class Row:
@@ -33,6 +31,7 @@ class Sheet:
     def __init__(self, path: Path, header: Sequence[str], required: Sequence[str]) -> None:
         self.path, self.header = path, header
         self._read = self._state()
+        self.exists = self._read is not None
         table = Table(path, list(header), {})
         if path.exists():
             table = read_table(
@@ -66,6 +65,15 @@ class Sheet:
 
     def _state(self) -> bytes | None:
         return self.path.read_bytes() if self.path.exists() else None
+
+
+def outdated(path: Path, names: Sequence[str]) -> list[str]:
+    """The warning for rows that are missing, or that put back what has been changed since."""
+    shown = ", ".join([*dict.fromkeys(names)][:10]) + " and others" * (len(set(names)) > 10)
+    return [
+        f"{path} was an older copy or lacked a row, and that undoes nothing for {shown}. "
+        "To change what stands, open the file again and edit or clear the cell"
+    ] * bool(names)
 
 
 def checksum(cell: str) -> str:

@@ -36,7 +36,8 @@ _ANONYMOUS = re.compile(
 # one, so of three numbers in a row either the first or the second is the user.
 _CANVAS = re.compile(
     r"(?P<name>[^A-Z ]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)_(?P<later>LATE_)?"
-    r"(?:(?P<second>[1-9]\d*)_(?=\d+_|(?:text|link)\.html))?(?:[1-9]\d*_|(?=(?:text|link)\.html))"
+    r"(?:(?P<second>[1-9]\d*)_(?=\d+_|(?:text|link)\.html))?"
+    r"(?:(?P<serial>[1-9]\d*)_|(?=(?:text|link)\.html))"
 )
 
 
@@ -59,6 +60,7 @@ class Submission:
     """The files of one student or team. `lms` is "moodle", "canvas", "anonymous" or empty.
 
     `numbers` are those in the name that may be the participant's, the group's or the user's.
+    `serial` is the highest of the numbers that Canvas gives to files as they arrive.
     """
 
     name: str
@@ -66,6 +68,7 @@ class Submission:
     numbers: tuple[str, ...] = ()
     late: bool = False
     files: list[File] = field(default_factory=list)
+    serial: int = 0
 
     @property
     def label(self) -> str:
@@ -212,6 +215,7 @@ def _group(files: Sequence[File], users: Collection[str], title: str) -> list[Su
         student = students.setdefault(plain_id(owner.label), owner)
         student.files.append(replace(file, name=name))
         student.late |= owner.late
+        student.serial = max(student.serial, owner.serial)
     return sorted(students.values(), key=lambda student: student.label.casefold())
 
 
@@ -252,7 +256,9 @@ def _owner(path: str, canvas: re.Match[str] | None, depth: int) -> tuple[Submiss
     if canvas and not (moodle and moodle.end("name") < canvas.end()):
         numbers = tuple(filter(None, canvas.group("id", "second")))
         late = bool(canvas["late"] or canvas["later"])
-        owner = Submission(canvas["name"], "canvas", numbers, late)
+        # Of three numbers in a row, the file's may be the second or the third.
+        serial = 0 if canvas["second"] else int(canvas["serial"] or 0)
+        owner = Submission(canvas["name"], "canvas", numbers, late, serial=serial)
         return owner, f"{owner.label}/{path[canvas.end() :]}"
     if moodle := next(filter(None, map(_MOODLE.match, parts[:-1] or parts)), None):
         owner = Submission(moodle["name"], "moodle", (moodle["id"],) if moodle["id"] else ())
