@@ -445,3 +445,19 @@ def test_no_under_one_members_name_does_not_drop_the_team(course):
     course.decide("submission,grade\nBo,no")
     table = course.grade("name,team\nAna,Red\nBo,Red\n")
     assert pick(table, "status") == [("to decide",)] * 2
+
+
+def test_a_file_under_a_name_that_was_found_wrong_replaces_nothing(course):
+    course.grade("id\ns1\ns2\n", course.zip({"s1.ipynb": answered("WRONG")}))
+    course.decide("submission,student\ns1,s2")
+    table = course.grade(source=course.zip({"s1.ipynb": answered()}))
+    assert pick(table, "id", "submission", "spread")[1:] == [
+        ("s2", "s1", "0"),
+        ("", "s1~2", "2"),
+    ]
+
+
+def test_new_work_is_not_on_time_because_the_days_for_the_old_have_lapsed(course):
+    course.grade(source=course.zip({"ana.ipynb": answered("WRONG")}), penalty="1")
+    course.decide("submission,days late\nana,2")
+    assert "How late" in course.grade(source=course.zip({"ana.ipynb": answered()}))[0]["notes"]

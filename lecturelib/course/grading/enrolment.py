@@ -213,6 +213,8 @@ class Enrolment:
         elif not days and any(submission.late for submission in entry.submissions):
             # Canvas does not say by how much, and a single penalty does not ask.
             days, is_known = 1, not (penalty.daily or extension)
+        elif not (status or any(submission.lms for submission in entry.submissions)):
+            is_known = not self._decisions.has_lapsed(self._names(entry), "days late")
         if penalty.amount and not is_known:
             fresh = ", or give a fresh worksheet" * bool(status)
             entry.ask(

@@ -74,6 +74,8 @@ def grade(record: Record, request: Request) -> Summary:
     warnings = take_roster(record, request.roster) if request.roster else []
     every_roster = rosters(record)
     roster = every_roster.get(record.last("roster").get("file", ""))
+    decisions = Decisions(record)
+    decisions.take_edits([n for account in accounts(record) for n in account.labels], known)
     number = take_download(record, request.source, request.problems, roster, request.roster)
     handed_in = accounts(record)
     warnings += download_notes(record, handed_in, number, known)
@@ -83,8 +85,7 @@ def grade(record: Record, request: Request) -> Summary:
     problems, edits = scorer.problems, scorer.edits
     edits.decide(request.edited)
     _record_set(record, scorer)
-    decisions, files = Decisions(record), MarksFiles(record, problems)
-    decisions.take_edits([n for a in handed_in for n in a.labels], known)
+    files = MarksFiles(record, problems)
     entries = Enrolment(record, every_roster, decisions).entries(penalty, problems.points)
     scorer.machine.rehearse(problems, scorer.releases.present.key)
 

@@ -90,12 +90,16 @@ class Decisions:
                 and field in _FOR_ONE_VERSION
                 and item["download"] < replaced
             ):
-                self._latest[name][field] = item | {"value": ""}
+                self._latest[name][field] = item | {"value": "", "lapsed": True}
                 # It is news if the file still shows it.
                 self._lapsed += [item] * (self._shown.pop((name, field), "") == item["value"])
             elif item and item["value"]:
                 found.append(item)
         return found
+
+    def has_lapsed(self, names: Iterable[str], field: str) -> bool:
+        """Whether `about` found that something under these names was for earlier work."""
+        return any("lapsed" in self._latest.get(plain_id(n), {}).get(field, {}) for n in names)
 
     def warnings(self) -> Iterator[str]:
         """Describe what has lapsed, what is about nobody, and what is not graded."""

@@ -92,7 +92,14 @@ def take_download(
     is_zip, name = bool(name), name or digest("d", stored)
     if name not in numbers:
         people = _names_a_person(found, problems, roster, source.suffix == ".ipynb")
-        _keep_apart([s for s, known in zip(stored, people, strict=True) if not known], earlier)
+        # Where a decision said whose a file was, its name has told us nothing.
+        stated = {
+            plain_id(i["submission"]) for i in record.all("decision") if i["field"] == "student"
+        }
+        pairs = [(s, own) for s, own in zip(stored, people, strict=True) if not s["lms"]]
+        _keep_apart(
+            [s for s, own in pairs if not own or plain_id(s["name"]) in stated], earlier
+        )
         shown = source.resolve().name
         record.add("download", name=shown, hash=name, zip=is_zip, submissions=stored)
     return numbers.get(name, len(downloads) + 1)
@@ -153,10 +160,9 @@ def _file(record: Record, file: File) -> list[Any]:
 def _names_a_person(
     found: Sequence[Submission], problems: ProblemSet, roster: Roster | None, is_lone: bool
 ) -> list[bool]:
-    """Whether each one's name is an account, or only a name that anybody's file might have."""
+    """Whether each one's name is a student's, or only a name that anybody's file might have."""
     if roster:
-        owners = roster.match(found)
-        return [bool(s.lms or own) for s, own in zip(found, owners, strict=True)]
+        return [bool(own) for own in roster.match(found)]
     common = set(words(f"{problems.name} {problems.title}"))
     known = []
     for submission in found:
@@ -164,7 +170,7 @@ def _names_a_person(
             w for w in words(submission.name) if w not in common and not _GENERIC.fullmatch(w)
         ]
         is_generic = len(own) < len(words(submission.name)) and len("".join(own)) < 2
-        known.append(bool(submission.lms) or not (is_lone or is_generic))
+        known.append(not (is_lone or is_generic))
     return known
 
 

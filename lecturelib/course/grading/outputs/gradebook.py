@@ -78,6 +78,7 @@ def record_totals(record: Record, entries: Sequence[Entry], problems: ProblemSet
             lost.append(f"{key}: {known[key]:g} → no total")
     if new := {key: total for key, total in now.items() if total != known.get(key)}:
         record.add("totals", totals=new)
+    changed, gained, lost = ([*dict.fromkeys(lines)] for lines in (changed, gained, lost))
     changed += lost if len(lost) <= 10 else [f"{len(lost)} totals are withdrawn for now"]
     return changed + (gained if len(gained) <= 10 else [f"{len(gained)} new totals"])
 
