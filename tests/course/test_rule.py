@@ -134,6 +134,16 @@ def test_a_step_that_fails_here_leaves_no_older_value_to_count(work, older, mean
         assert score.points is None and "at_home" in score.remark
 
 
+def test_a_step_that_python_misreads_is_no_plain_zero(work):
+    score = work.type("count", "x = 2^10\n@ = x").run().score("count")
+    assert score.points is None and "2^10" in score.remark
+
+
+def test_a_letter_that_names_a_matrix_can_disagree_with_the_saved_one(work):
+    work.type("one", "B = np.eye(2)\n@ = B").saved("one", "● Your answer is C. Your")
+    assert votes(work.score("one")) == {"Typed": 1, "Saved output": 0}
+
+
 def test_the_marker_sees_the_real_error(work):
     score = work.type("chance", "@ = heads / 8").run().score("chance")
     assert not votes(score) and "NameError: name 'heads' is not defined" in score.remark

@@ -41,42 +41,53 @@ class ShortAnswer:
 
     def score(self) -> Score:
         """Gather the witnesses, and apply the rule."""
-        lines = typed_lines(self._name, [cell.source for cell in self._cells])
-        lines = [line for line in lines if not line.blank]
-        if not lines:
+        if not (lines := self._lines(self._name)):
             return self._without_a_line()
-        own = [t for t in lines if not self._sections.host(self._cells[t.cell], self._exercise)]
+        own = [t for t in lines if not self._host(t)]
         typed, last = (own or lines)[-1], lines[-1]
         errors = self._seen.errors_in([self._cells[typed.cell]])
         failed = [e for e in errors if e["code"].startswith(self._name) or "unread" in e]
         # A line that failed has left an older value, which says nothing about it.
-        outcome = {} if failed else self._outcome
-        verdict = self._target.judge(outcome, self._version, typed)
+        outcome, error = ({}, cell_error(failed[0])) if failed else (self._outcome, "")
+        score = self._scored(self._target.judge(outcome, self._version, typed))
         is_read = not typed.computed and self._target.read(typed.text) is not None
-        score, saved, doubt = self._scored(verdict), self._saved(typed, is_read), ""
-        fresh = self._witness(
-            FRESH, outcome.get("value"), cell_error(failed[0]) if failed else ""
+        saved, fresh = (
+            self._saved(typed, is_read),
+            self._witness(FRESH, outcome.get("value"), error),
         )
-        witnesses = [
-            Witness(TYPED, typed.text[:200], score.points if is_read else None),
-            *saved,
-            replace(fresh, points=None) if typed.misread and typed is last else fresh,
-        ]
-        is_confirmed = score.points is not None and [w.points for w in saved] == [score.points]
-        if host := self._sections.host(self._cells[last.cell], self._exercise):
+        speaks = is_read or fresh.points is None
+        witnesses = [Witness(TYPED, typed.text[:200], score.points if speaks else None), *saved]
+        witnesses += [replace(fresh, points=None) if typed.misread and typed is last else fresh]
+        names, doubt = (
+            set(re.findall(r"\w+", typed.text[:500])) if typed.computed else set(),
+            "",
+        )
+        if host := self._host(last):
             doubt = f"`{self._name}` is set under {host.label}"
-        elif not (is_read or is_confirmed or typed.misread):
-            # So has a step that failed. Without a saved output, nothing else would show it.
-            names, every = set(re.findall(r"\w+", typed.text)), self._seen.run.errors
-            steps = [e for e in every if e["code"].partition(" =")[0] in names]
-            if steps := failed or steps or errors:
-                score = to_review(cell_error(steps[0]))
-            elif local := list(filter(is_local, every)):
-                doubt = cell_error(local[0])
+        elif steps := [t for n in sorted(names) for t in self._lines(n)[-1:] if t.misread]:
+            doubt = f"it uses `{steps[0].text[:80]}`, which Python does not read as on paper"
+        elif not (
+            is_read or typed.misread or any(w.points == score.points is not None for w in saved)
+        ):
+            # No saved output confirms the value, which a failed step may have left behind.
+            every = self._seen.run.errors
+            if (
+                causes := failed
+                or [e for e in every if e["code"].split(" =")[0] in names]
+                or errors
+            ):
+                score = to_review(cell_error(causes[0]))
+            doubt = next((cell_error(e) for e in every if is_local(e) and not causes), "")
         if (version := self._version_shown()) != self._version:
             points = self._points(self._target.judge(outcome, version, typed))
             witnesses.append(Witness(SAVED, f"the numbers of another {IDENTIFIER}", points))
         return settle(score, witnesses, doubt)
+
+    def _lines(self, name: str) -> list[Typed]:
+        return [t for t in typed_lines(name, [c.source for c in self._cells]) if not t.blank]
+
+    def _host(self, line: Typed) -> Exercise | None:
+        return self._sections.host(self._cells[line.cell], self._exercise)
 
     def _points(self, verdict: Verdict) -> float | None:
         return {"correct": self._exercise.points, "wrong": 0}.get(verdict.status)
@@ -128,14 +139,17 @@ class ShortAnswer:
         for cell in self._cells:
             match cell.packed if cell.printed else ():
                 case [{"group": self._exercise.group.name, "text": text, "numbers": numbers}]:
-                    with contextlib.suppress(TypeError, LookupError, AttributeError):  # altered
-                        for k in versions:
-                            if cell.printed == fill(
-                                text, {n: v[k] for n, v in numbers.items()}
-                            ):
-                                if k != self._version:
-                                    return k
-                                break
+                    with contextlib.suppress(
+                        StopIteration, TypeError, LookupError, AttributeError
+                    ):
+                        texts = (
+                            fill(text, {n: v[k] for n, v in numbers.items()}) for k in versions
+                        )
+                        shown = next(
+                            k for k, t in zip(versions, texts, strict=True) if t == cell.printed
+                        )
+                        if shown != self._version:
+                            return shown
         return self._version
 
     def _is_a_name(self, cell: SubmittedCell) -> bool:
