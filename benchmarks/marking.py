@@ -45,7 +45,7 @@ def rows() -> Iterator[Row]:
         run = f"from lecturelib.cli import main; assert main({command}) == 0"
         peak_megabytes(run)
         again = timed(lambda: peak_megabytes(run))[1]
-        yield limit(f"Grade {STUDENTS} unchanged submissions again", again, 5, "s")
+        yield limit(f"Grade {STUDENTS} unchanged submissions again", again, 2, "s")
 
         with chromium() as browser:
             page = browser.new_page()

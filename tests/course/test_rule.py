@@ -265,3 +265,41 @@ def test_a_careless_class_gets_no_wrong_score_and_few_answers_wait(machine):
     assert 0 < len(waiting) <= 0.05 * len(marks)
     assert all(score.remark and score.witnesses for score in waiting)
     assert all(score.given for _, _, score in marks if score.verdict == "wrong")
+
+
+def test_a_random_answer_waits_unless_a_saved_self_check_confirms_it(work):
+    work.type("chance", "@ = 0.375 + np.random.default_rng().random() / 1e6")
+    assert "it is random" in work.score("chance").remark
+    assert work.run().score("chance").points == 1
+
+
+@pytest.mark.parametrize(
+    ("cells", "counts", "points"),
+    [
+        (["@ = 0.375", "@ = 0.5"], [2, 1], None),
+        (["@ = 0.375", "@ = 0.5"], [1, 2], 0),
+        (["x = 0.375", "x = 0.5", "@ = x"], [2, 1, 3], None),
+        (["x = 0.375", "x = 0.5", "@ = x"], [1, 2, 3], 0),
+    ],
+)
+def test_the_order_of_running_counts_without_a_self_check(work, cells, counts, points):
+    at = work.type("chance", *cells).notebook.cells.index(work["chance-answer"])
+    for each, count in zip(work.notebook.cells[at:], counts, strict=False):
+        each.execution_count = count
+    assert work.score("chance").points == points
+
+
+def test_a_checked_answer_or_a_correction_in_words_is_not_overruled_in_silence(work):
+    work.type("chance", "@ = 0.375").type("level", "@ = 0.5").run()
+    at = work.notebook.cells.index(work["chance-check"]) + 1
+    work.notebook.cells.insert(at, new_code_cell("answer_chance = 0.1", execution_count=99))
+    at = work.notebook.cells.index(work["level-check"]) + 1
+    work.notebook.cells.insert(at, new_markdown_cell("Correction: it is 0.05."))
+    assert [work.score(name).points for name in ("chance", "level")] == [None, None]
+
+
+def test_a_function_under_another_name_waits_beside_its_blank(machine):
+    work = Notebook(machine, parse(source(CELLS), "hw1"))
+    work["spread-answer"].source += "\n" + SPREAD.replace("spread", "variance")
+    assert "`variance` may be meant" in work.score("spread").remark
+    assert work.score("mode").points == 0

@@ -200,3 +200,17 @@ def test_a_student_needs_no_grader():
     code = "import sys, lecturelib.course; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"nbformat", "nbclient", "nbgrader", "jinja2", "psutil", "pandas"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: counts(x).to_numpy(),
+        lambda x: np.unique(x, return_counts=True)[1],
+        lambda x: counts(x).to_frame(),
+        lambda x: pd.DataFrame(x).value_counts(),
+    ],
+)
+def test_right_counts_without_their_labels_are_for_a_person_to_judge(function):
+    cases = course.Question(counts, draw_counts).draw(secret=1)
+    assert cases.try_out(function).status == "unclear"

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from lecturelib.course.answers.labels import arranged, labels_of
+from lecturelib.course.answers.labels import arranged, differ_in_kind, labels_of, names_rows
 from lecturelib.course.answers.packing import pack, unpack
 from lecturelib.course.answers.plain import (
     as_arrays,
@@ -169,6 +169,12 @@ class Cases:
         if all(outcome.get("error") == "NotImplementedError" for outcome in outcomes):
             return Verdict("not attempted")
         failed = next((i for i, pair in enumerate(pairs) if not self.is_right(*pair)), None)
+        # Where the labels depend on the input, they are a part of the answer.
+        vary = len({tuple(names_rows(case.labels)) for case in self.visible}) > 1
+        if (vary or failed is not None) and all(self._has_other_axes(*pair) for pair in pairs):
+            return Verdict(
+                "unclear", "it has the right numbers, without the labels that are asked for"
+            )
         if failed is None:
             return Verdict("correct")
         if failed >= len(self.visible):
@@ -190,6 +196,17 @@ class Cases:
     def try_out(self, function: Callable[..., Any]) -> Verdict:
         """Call `function` on every case, in this process, and judge it."""
         return self.judge([attempt(function, c.inputs) for c in self.visible + self.hidden])
+
+    def _has_other_axes(self, outcome: Outcome, case: Case) -> bool:
+        """Whether it has the numbers of a pandas answer, in a form that cannot be compared."""
+        if not (case.labels and differ_in_kind(outcome.get("labels"), case.labels)):
+            return False
+        with contextlib.suppress(*_MALFORMED):
+            both = [
+                np.sort(np.array(x, float), None) for x in (outcome["value"], case.expected)
+            ]
+            return same(both[0].tolist(), both[1].tolist(), self.rtol, self.atol)
+        return False
 
     def _count_hidden(self, outcomes: Sequence[Outcome]) -> str:
         """Say how the hidden cases failed, in words that the student's code did not choose."""

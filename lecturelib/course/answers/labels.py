@@ -54,6 +54,21 @@ def arranged(value: Any, labels: Any, expected: Any, wanted: Any, reorder: bool)
     return ways
 
 
+def names_rows(labels: Any) -> list[str]:
+    """The labels of the rows of a Series or a DataFrame, unless they are mere positions."""
+    rows = (labels or {}).get("axes", [[]])[0]
+    return [] if rows == [str(k) for k in range(len(rows))] else list(rows)
+
+
+def differ_in_kind(labels: Any, wanted: Any) -> bool:
+    """Whether an answer has other axes than those `wanted`: none, more, or nested ones."""
+
+    def kind(axes: list[list[str]]) -> list[bool]:
+        return [any(label.startswith(("(", "[")) for label in axis) for axis in axes]
+
+    return kind((labels or {}).get("axes", [])) != kind((wanted or {}).get("axes", []))
+
+
 def _orders(given: list[str], due: list[str], reorder: bool) -> list[list[int]]:
     """The orders in which one axis may be taken."""
     orders = []

@@ -18,7 +18,7 @@ from lecturelib.course.answers.cases import Case, Cases, Outcome
 from lecturelib.course.grading.scoring.process import CRASH, WAITING, Lost, Worker, outcome_from
 from lecturelib.course.grading.scoring.sandbox import Sandbox
 
-FORMAT = 3
+FORMAT = 4
 """Raise this when a change here gives another `Run` for the same code: it empties the cache."""
 
 PATIENCE = 3
@@ -33,6 +33,7 @@ class Run:
     outcomes, and `elsewhere` has what it raised at its other places. `values` holds the short
     answers. An error has the keys of an outcome, the `cell`'s index and the `code` that failed,
     and `unread` if none of the cell ran. `imported` lists the files of `lecturelib` that ran.
+    `unsteady` lists the short answers to which a second run gave another value.
     """
 
     outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
@@ -41,6 +42,7 @@ class Run:
     values: dict[str, Outcome] = field(default_factory=dict)
     errors: list[dict[str, Any]] = field(default_factory=list)
     imported: list[str] = field(default_factory=list)
+    unsteady: list[str] = field(default_factory=list)
 
 
 class TooSlow(Exception):

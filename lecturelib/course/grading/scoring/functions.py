@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lecturelib.course.answers.cases import Cases
 from lecturelib.course.answers.plain import same
+from lecturelib.course.grading.scoring.notebook import Cells
 from lecturelib.course.grading.scoring.rule import (
     FRESH,
     SAVED,
@@ -18,8 +19,13 @@ from lecturelib.course.grading.scoring.score import Score, Witness, to_review
 from lecturelib.course.sets.problem_set import Exercise
 
 
-def score_function(exercise: Exercise, cases: Cases, seen: Evidence, edited: bool) -> Score:
-    """Score a function. If it was `edited`, the handout's self-check was for other cases."""
+def score_function(
+    exercise: Exercise, cases: Cases, seen: Evidence, edited: bool, own: Cells = ()
+) -> Score:
+    """Score a function, for which the student may have meant the cells in `own`.
+
+    If it was `edited`, the handout's self-check was for other cases.
+    """
     name = exercise.variable
     score, doubt = _fresh(exercise, cases, seen)
     fresh = Witness(FRESH, score.remark or score.given or score.verdict, score.points)
@@ -27,6 +33,9 @@ def score_function(exercise: Exercise, cases: Cases, seen: Evidence, edited: boo
         texts = [c.source for c in seen.work.cells if not c.is_code]
         if any(f"def {name}(" in text for text in (*texts, *seen.work.modules.values())):
             doubt = f"`{name}` is blank, but a text cell or another file defines it"
+        defined = {n for cell in own for n in re.findall(r"^def (\w+)", cell.source, re.M)}
+        if others := sorted(defined - set(seen.run.outcomes) - set(seen.run.lost)):
+            doubt = f"`{name}` is blank, but `{others[0]}` may be meant as the answer"
     saved = [] if edited else _saved(exercise, cases, seen)
     return settle(score, [*saved, fresh], doubt)
 

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import re
 import threading
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -21,6 +22,11 @@ from lecturelib.course.grading.scoring.sections import Sections
 from lecturelib.course.grading.scoring.short_answers import ShortAnswer
 from lecturelib.course.sets.key import Key
 from lecturelib.course.sets.problem_set import ProblemSet
+
+_UNSEEDED = re.compile(
+    r"(default_rng|RandomState)\(\s*\)|random\.(?!default_rng|seed)[a-z]\w*\("
+    r"|\.rvs\(|random import"
+)
 
 
 class Machine:
@@ -50,7 +56,8 @@ class Machine:
         identifier = str(run.values.get(IDENTIFIER, {}).get("value", "")).strip() or identifier
         for e in problems.exercises:
             if e.code:
-                scores[e.name] = score_function(e, key.cases[e.name], seen, e.name in edited)
+                own, cases = [*sections.answer(e), *sections.strays(e)], key.cases[e.name]
+                scores[e.name] = score_function(e, cases, seen, e.name in edited, own)
             elif e.short:
                 scores[e.name] = ShortAnswer(e, key, identifier, seen, sections).score()
         # Given code that calls a function which is still blank tells the student nothing new.
@@ -103,9 +110,13 @@ class Machine:
         if (kept := recall(path)) and kept["library"] == self._library(kept["run"]["imported"]):
             return Run(**kept["run"])
         files = {name: text.encode("latin-1") for name, text in modules.items()}
-        run = execute(
-            code, files | dict(problems.data), cases, variables, self.sandbox, self.stop
-        )
+        files |= problems.data
+        run = execute(code, files, cases, variables, self.sandbox, self.stop)
+        if variables and _UNSEEDED.search("\n".join([*code, *modules.values()])):
+            again = execute(code, files, [], variables, self.sandbox, self.stop).values
+            run.unsteady = [
+                name for name in variables if again.get(name) != run.values.get(name)
+            ]
         # A crash may be this machine's fault, so it is tried again next time.
         if CRASH not in (*run.lost.values(), *(error["detail"] for error in run.errors)):
             remember(path, {"run": vars(run), "library": self._library(run.imported)})

@@ -41,7 +41,9 @@ class Release:
     @cached_property
     def answers(self) -> dict[str, str]:
         """By exercise, a hash of what is `right`."""
-        return {name: _hash(self.right(e)) for name, e in self.exercises.items()}
+        return {
+            name: _hash([self.right(e), self._labels(e)]) for name, e in self.exercises.items()
+        }
 
     def right(self, exercise: Exercise) -> Any:
         """What is right: its cases, its answers, or the statement of a written one."""
@@ -57,6 +59,14 @@ class Release:
         if target := self.key.targets.get(exercise.name):
             return target.kind, [row[0] for row in target.answers], target.rtol, target.atol
         return squeezed(self.key.question(exercise, 0))
+
+    def _labels(self, exercise: Exercise) -> list[Any]:
+        cases = self.key.cases.get(exercise.name)
+        return (
+            [(case.labels, cases.ordered) for case in cases.visible if case.labels]
+            if cases
+            else []
+        )
 
     def store(self, record: Record) -> str:
         """Keep it in the record, and return the hash of its file."""

@@ -2,7 +2,9 @@
 
 import ast
 import contextlib
+import itertools
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from lecturelib.course.answers.cases import Verdict
@@ -78,10 +80,38 @@ class ShortAnswer:
             ):
                 score = to_review(cell_error(causes[0]))
             doubt = next((cell_error(e) for e in every if is_local(e) and not causes), "")
+        witnesses += self._rivals(typed, own)
+        if not (is_read or saved) and score.points is not None:
+            if self._name in self._seen.run.unsteady:
+                score = to_review(
+                    "it is random, and no saved self-check shows the student's value"
+                )
+            elif any(a.ran_after(b) for a, b in itertools.pairwise(self._sources(typed))):
+                doubt = doubt or "the cells that compute it were run in another order"
         if (version := self._version_shown()) != self._version:
             points = self._points(self._target.judge(outcome, version, typed))
             witnesses.append(Witness(SAVED, f"the numbers of another {IDENTIFIER}", points))
         return settle(score, witnesses, doubt)
+
+    def _rivals(self, typed: Typed, lines: Sequence[Typed]) -> list[Witness]:
+        """A right answer that may be meant in place of the last line."""
+        # After a line that Python misreads, an old self-check shows the value before it.
+        shown, found = [w.shows for w in self._saved() if not typed.misread], []
+        for line in lines[:-1]:
+            rival = self._witness(TYPED, line.text)
+            ran_last = self._cells[line.cell].ran_after(self._cells[typed.cell])
+            found += [rival] * (ran_last or rival.shows in shown)
+        for cell in self._sections.answer(self._exercise) if not self._target.options else ():
+            words = re.findall(r"\S*\d", cell.source[:500]) if not cell.is_code else []
+            found += [self._witness(TYPED, word) for word in words[-1:]]
+        return [witness for witness in found if witness.points][:1]
+
+    def _sources(self, typed: Typed) -> list[SubmittedCell]:
+        """The cells that were run and set the answer, or a name that its cell uses."""
+        own = self._cells[typed.cell]
+        names = set(re.findall(r"(?<![\w.])[^\W\d]\w*", own.source[:2000]))
+        setting = {own_line.cell for name in names for own_line in self._lines(name)}
+        return [self._cells[n] for n in sorted(setting) if self._cells[n].count]
 
     def _lines(self, name: str) -> list[Typed]:
         return [t for t in typed_lines(name, [c.source for c in self._cells]) if not t.blank]
