@@ -50,6 +50,6 @@ def rows() -> Iterator[Row]:
         with chromium() as browser:
             page = browser.new_page()
             page.goto((out / "marking.html").as_uri())
-            ready = "() => document.querySelector('#work svg') && performance.now()"
+            ready = "() => document.querySelector('#right svg') && performance.now()"
             opened = page.wait_for_function(ready).json_value() / 1000
         yield limit("Open their marking page, with its formulas set", opened, 2, "s")
