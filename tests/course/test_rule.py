@@ -92,6 +92,7 @@ def votes(score):
         ("one", ['b = "C"\n@ = b'], "is C.", 0),
         ("one", ['@ = "A" and "B"'], "must be one letter", 0),
         ("one", ['@ = "B" or "C"'], "cannot be read", None),
+        ("one", ["b, c = 'BC'\n@ = b or c"], "cannot be read", None),
         ("one", ["@ = None"], "not attempted", 0),
     ],
 )
@@ -303,3 +304,11 @@ def test_a_function_under_another_name_waits_beside_its_blank(machine):
     work["spread-answer"].source += "\n" + SPREAD.replace("spread", "variance")
     assert "`variance` may be meant" in work.score("spread").remark
     assert work.score("mode").points == 0
+
+
+@pytest.mark.parametrize(("body", "points"), [("return 0", None), ("return np.var(x)", 2)])
+def test_a_later_import_does_not_answer_for_the_student(machine, body, points):
+    work = Notebook(machine, parse(source(CELLS), "hw1"))
+    work["spread-answer"].source = f"def spread(x):\n    {body}"
+    work.notebook.cells.append(new_code_cell("from numpy import var as spread"))
+    assert work.score("spread").points == points

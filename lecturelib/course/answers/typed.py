@@ -113,7 +113,7 @@ def _in_tree(tree: ast.Module, source: str) -> Iterator[tuple[str, Typed]]:
 
 def _misleads(node: ast.AST) -> bool:
     if isinstance(node, ast.BoolOp):
-        return all(isinstance(part, ast.Constant) for part in node.values)
+        return {type(part) for part in node.values} in ({ast.Constant}, {ast.Name})
     return isinstance(node, ast.BitXor)
 
 

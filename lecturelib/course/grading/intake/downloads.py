@@ -8,7 +8,7 @@ from typing import Any
 
 from lecturelib.course.errors import CourseError
 from lecturelib.course.grading.intake.lateness import moment
-from lecturelib.course.grading.intake.roster import Roster, read_roster
+from lecturelib.course.grading.intake.roster import GENERIC, Roster, read_roster
 from lecturelib.course.grading.intake.submissions import (
     UNREADABLE,
     ZIP_BYTES,
@@ -21,11 +21,6 @@ from lecturelib.course.grading.intake.table import plain_id, words
 from lecturelib.course.grading.record import Item, Record
 from lecturelib.course.grading.scoring.notebook import NOTEBOOK_BYTES, digest
 from lecturelib.course.sets.problem_set import ProblemSet
-
-_GENERIC = re.compile(
-    r"(hw|homework|assignment|lab|set|solutions?|answers?|submission|notebook|untitled|final"
-    r"|copy|of|my|new|v)\d*"
-)
 
 
 def take_roster(record: Record, path: Path) -> list[str]:
@@ -167,7 +162,7 @@ def _names_a_person(
     known = []
     for submission in found:
         own = [
-            w for w in words(submission.name) if w not in common and not _GENERIC.fullmatch(w)
+            w for w in words(submission.name) if w not in common and not GENERIC.fullmatch(w)
         ]
         is_generic = len(own) < len(words(submission.name)) and len("".join(own)) < 2
         known.append(not (is_lone or is_generic))

@@ -46,6 +46,12 @@ WORKSHEET = {
 }
 """The headings of Moodle's grading worksheet, in the languages that are read."""
 
+GENERIC = re.compile(
+    r"(hw|homework|assignment|lab|set|solutions?|answers?|submission|notebook|untitled|final"
+    r"|copy|of|my|new|v|submissions|problem|exercises?|week|version)\d*"
+)
+"""Words in the name of a file that are nobody's name."""
+
 _PARTICIPANT = re.compile(r"participant\s*\d+", re.I)
 # A long number, a username, an address or a name, and not a mark, a date or "Group 1".
 _PERSONAL = re.compile(r"#?\d{5,}|(?=.*[^\W\d])[^\s:]{5,}|\D{5,}")
@@ -163,7 +169,25 @@ class Roster:
         """The students whose whole name or identifier is in a name such as ``hw1_s1234``."""
         said = words(text)
         phrases = (" ".join(said[i : i + n]) for i in range(len(said)) for n in range(1, 13))
-        return tuple(dict.fromkeys(s for p in phrases for s in self._phrases.get(p, ())))
+        found = {s for p in phrases for s in self._phrases.get(p, ())}
+        others = {
+            s for word in said if not word.isdecimal() for s in self._handles.get(word, ())
+        }
+        if len(found) == 1 and not others >= found and self._goes_on(text, *found):
+            return ()
+        return tuple(found | others) if found else ()
+
+    def _goes_on(self, text: str, student: Student) -> bool:
+        """Whether a student's name in this text may be only a part of a longer name."""
+        own = set(words(student.name))
+        for run in re.findall(r"[^\W\d_]+(?:[ _-][^\W\d_]+)*", text):
+            more = [word for word in re.split("[ _-]", run) if not set(words(word)) <= own]
+            more = [word for word in more if not GENERIC.fullmatch(letters(word))]
+            if own <= set(words(run)) and any(
+                w.istitle() or letters(w) in self._words for w in more
+            ):
+                return True
+        return False
 
     def _index(self, keys: Callable[[Student], Iterable[str]]) -> dict[str, Owners]:
         index: dict[str, list[Student]] = {}
@@ -278,7 +302,7 @@ def read_roster(path: Path) -> Roster:
                 f"{path}, row {line}: a spreadsheet has rounded the identifier {damaged[0]}. "
                 "Export the roster again, and keep that column as text"
             )
-        first = seen.setdefault(tuple(i.casefold() for i in own or [name]), line)
+        first = seen.setdefault(tuple(map(plain_id, own or [name])), line)
         if first != line:
             raise CourseError(
                 f"{path}: rows {first} and {line} are both “{(own or [name])[0]}”. "

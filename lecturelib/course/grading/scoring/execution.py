@@ -18,7 +18,7 @@ from lecturelib.course.answers.cases import Case, Cases, Outcome
 from lecturelib.course.grading.scoring.process import CRASH, WAITING, Lost, Worker, outcome_from
 from lecturelib.course.grading.scoring.sandbox import Sandbox
 
-FORMAT = 4
+FORMAT = 5
 """Raise this when a change here gives another `Run` for the same code: it empties the cache."""
 
 PATIENCE = 3
@@ -33,7 +33,8 @@ class Run:
     outcomes, and `elsewhere` has what it raised at its other places. `values` holds the short
     answers. An error has the keys of an outcome, the `cell`'s index and the `code` that failed,
     and `unread` if none of the cell ran. `imported` lists the files of `lecturelib` that ran.
-    `unsteady` lists the short answers to which a second run gave another value.
+    `unsteady` lists the short answers to which a second run gave another value, and `disputed`
+    the functions that pass the visible cases at one place and fail them at another.
     """
 
     outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
@@ -43,6 +44,7 @@ class Run:
     errors: list[dict[str, Any]] = field(default_factory=list)
     imported: list[str] = field(default_factory=list)
     unsteady: list[str] = field(default_factory=list)
+    disputed: list[str] = field(default_factory=list)
 
 
 class TooSlow(Exception):
@@ -95,6 +97,7 @@ def _try_visible(session: "_Session", cases: Cases, run: Run) -> dict[int, list[
     tried = [o for o in failed if any(x.get("error") != "NotImplementedError" for x in o)]
     run.elsewhere[name] = [o for outcomes in tried[1:] for o in outcomes if "error" in o]
     if passed:
+        run.disputed += [name] * bool(failed)
         return passed
     if lost and not tried:
         run.lost[name] = lost[0]

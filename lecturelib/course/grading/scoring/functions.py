@@ -36,6 +36,9 @@ def score_function(
         defined = {n for cell in own for n in re.findall(r"^def (\w+)", cell.source, re.M)}
         if others := sorted(defined - set(seen.run.outcomes) - set(seen.run.lost)):
             doubt = f"`{name}` is blank, but `{others[0]}` may be meant as the answer"
+    imports = re.compile(rf"^(from \S+ import .*(\*|\b{name}\b)|%pylab)", re.M)
+    if score.points and name in seen.run.disputed and any(map(imports.search, seen.code)):
+        score = to_review(f"`{name}` is wrong or blank until an import may have replaced it")
     saved = [] if edited else _saved(exercise, cases, seen)
     return settle(score, [*saved, fresh], doubt)
 
