@@ -8,12 +8,16 @@ import pytest
 
 from lecturelib.course.errors import CourseError
 from lecturelib.course.grading import files
+from lecturelib.course.grading.pipeline import grade
 from lecturelib.course.grading.record import locked
+from lecturelib.course.grading.request import Request
+from lecturelib.course.grading.scoring.sandbox import Sandbox
 from lecturelib.course.sets.handout import student_version
 from lecturelib.course.sets.key import answer_key
 from lecturelib.course.sets.parsing import parse
 from lecturelib.course.sets.release import snapshot
 from tests.course.classroom import (
+    CANVAS,
     CELLS,
     MODE,
     SPREAD,
@@ -461,3 +465,24 @@ def test_new_work_is_not_on_time_because_the_days_for_the_old_have_lapsed(course
     course.grade(source=course.zip({"ana.ipynb": answered("WRONG")}), penalty="1")
     course.decide("submission,days late\nana,2")
     assert "How late" in course.grade(source=course.zip({"ana.ipynb": answered()}))[0]["notes"]
+
+
+def test_a_fresh_export_that_equals_an_earlier_one_is_asked_about(course):
+    late = worksheet((1, "Ana", LATE))
+    course.grade(late, course.zip({ANA: answered()}), "1")
+    course.mark_all(4)
+    assert course.grade(worksheet((1, "Ana")))[0]["total"] == "9"  # an extension, by mistake
+    with pytest.raises(CourseError, match="equals an earlier roster"):
+        course.grade(late)
+    assert course.grade(late, is_latest_roster=True)[0]["total"] == "8"
+
+
+def test_an_old_export_does_not_hide_a_teachers_grade(course):
+    course.zip({"lastann_11_9001_hw.ipynb": answered()})
+    old = course.write("first.csv", CANVAS)
+    course.grade(CANVAS)
+    course.mark_all(4)
+    course.grade(CANVAS.replace("Group A,,60", "Group A,7,60"))
+    with locked(course.out) as record:
+        summary = grade(record, Request(course.problems, course.root / "in.zip", Sandbox, old))
+    assert summary.ready == 0 and "a teacher gave 7" in str(summary.warnings)

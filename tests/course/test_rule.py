@@ -93,6 +93,7 @@ def votes(score):
         ("one", ['@ = "A" and "B"'], "must be one letter", 0),
         ("one", ['@ = "B" or "C"'], "cannot be read", None),
         ("one", ["b, c = 'BC'\n@ = b or c"], "cannot be read", None),
+        ("several", ["@ = 'A'\n'C'"], "", None),
         ("one", ["@ = None"], "not attempted", 0),
     ],
 )

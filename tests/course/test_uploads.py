@@ -237,14 +237,6 @@ def test_a_teacher_may_go_back_to_an_earlier_grade_of_ours(anywhere):
     assert anywhere.round_trip().ready == 0
 
 
-def test_an_old_roster_does_not_hide_a_correction(anywhere):
-    old = anywhere.site.export()
-    anywhere.site.edit(12, grade=8)
-    anywhere.download()
-    anywhere.download(old)
-    assert anywhere.grade().sent.keys() == {"11", "13"}
-
-
 def test_a_comment_is_html_that_php_reads(moodle):
     moodle.site.users[11].name = "Ada\\"
     moodle.marks[11] = 4, 'H\\"older, `\\"`, $n<d$, $\\"o$ and **§2** <b>\n\n- one\n- two\\'

@@ -36,6 +36,11 @@ def add_grade(subparsers: Any) -> None:
         help="a class list, Moodle grading worksheet or Canvas gradebook",
     )
     grade.add_argument(
+        "--latest-roster",
+        action="store_true",
+        help="take the roster as the latest, although it looks like an earlier one",
+    )
+    grade.add_argument(
         "--late-penalty",
         metavar="RULE",
         help="10%%/day, 1/day, 10%% or 1, of the set's points",
@@ -131,6 +136,7 @@ def _request(args: argparse.Namespace) -> "Request":
         options={name: value for name, value in options.items() if value is not None},
         edited=dict(choice.partition("=")[::2] for choice in args.edited),
         jobs=args.jobs,
+        is_latest_roster=args.latest_roster,
         folders=folders,
         archived=partial(archived, args.sets),
         as_released=is_as_installed(args.sets),

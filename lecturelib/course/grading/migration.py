@@ -8,6 +8,7 @@ Format 1 kept no submissions, so it needs its download again.
 import hashlib
 import json
 import re
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -89,7 +90,11 @@ def _set_and_options(record: Record, request: Request, state: Path, book: Path |
     if (state / "roster.csv").exists():
         earlier = [line.rpartition(" ")[2] for line in recall(state / "rosters.json")]
         record.add(
-            "roster", name="roster", file=_keep(record, state / "roster.csv"), earlier=earlier
+            "roster",
+            name="roster",
+            file=_keep(record, state / "roster.csv"),
+            earlier=earlier,
+            modified=time.time(),
         )
 
 

@@ -71,7 +71,9 @@ def grade(record: Record, request: Request) -> Summary:
         raise CourseError(f"{out} already has a {theirs[0]} of its own: choose another --out")
     settings = request.settings(record)
     penalty = Penalty.parse(settings["late penalty"])
-    warnings = take_roster(record, request.roster) if request.roster else []
+    warnings = (
+        take_roster(record, request.roster, request.is_latest_roster) if request.roster else []
+    )
     every_roster = rosters(record)
     roster = every_roster.get(record.last("roster").get("file", ""))
     decisions = Decisions(record)

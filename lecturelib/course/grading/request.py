@@ -39,6 +39,7 @@ class Request:
     archived: Callable[[], Iterable[ProblemSet]] = tuple
     as_released: bool = False
     is_part: bool = False
+    is_latest_roster: bool = False
 
     def settings(self, record: Record) -> dict[str, Any]:
         """Add the options to the record, and return all that hold. Later runs keep them."""

@@ -2,12 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from lecturelib.course.errors import CourseError
-from lecturelib.course.grading.intake.lateness import moment
+from lecturelib.course.grading.intake.lateness import is_final, moment
 from lecturelib.course.grading.intake.roster import GENERIC, Roster, read_roster
 from lecturelib.course.grading.intake.submissions import (
     UNREADABLE,
@@ -22,37 +22,54 @@ from lecturelib.course.grading.record import Item, Record
 from lecturelib.course.grading.scoring.notebook import NOTEBOOK_BYTES, digest
 from lecturelib.course.sets.problem_set import ProblemSet
 
+_PROGRESS: dict[str, Callable[[str], Any]] = {
+    "submitted": moment,
+    "modified": moment,
+    "status": is_final,
+}
+"""The columns of a worksheet that seldom go back, and how to order their cells."""
+_LATEST = "If it is a fresh export, add --latest-roster"
 
-def take_roster(record: Record, path: Path) -> list[str]:
-    """Add a roster, and return any note.
 
-    An old export that is given again undoes no later one. It would say that late work is on
-    time, and hide the grades that were entered since.
+def take_roster(record: Record, path: Path, is_latest: bool = False) -> list[str]:
+    """Add a roster, and return any note. The instructor may state that it `is_latest`.
+
+    An old export must undo no later one. It would say that late work is on time, and hide the
+    grades that were entered since.
     """
     roster, present = read_roster(path), record.last("roster")
     with path.open("rb") as stream:
-        name = record.store(stream)
+        name, modified = record.store(stream), path.stat().st_mtime
     if name == present.get("file"):
         return []
     last = read_roster(record.path(present["file"])) if present else roster
-    ours, theirs = ({s.lms_id: s for s in r.students} for r in (roster, last))
-    if present and roster.lms and roster.lms == last.lms and ours.keys() & theirs.keys():
-        if any(name in (i["file"], *i.get("earlier", ())) for i in record.all("roster")):
-            return [f"{path} was given before. The later {present['name']} still counts"]
-        times = [
-            (moment(roster.cell(ours[number], role)), moment(last.cell(theirs[number], role)))
-            for number in ours.keys() & theirs.keys()
-            for role in ("submitted", "modified")
+    theirs = {student.lms_id: student for student in last.students}
+    pairs = [(s, theirs[s.lms_id]) for s in roster.students if s.lms_id in theirs]
+    if present and pairs and roster.lms and roster.lms == last.lms and not is_latest:
+        steps = [
+            (read(roster.cell(new, role)), read(last.cell(old, role)))
+            for new, old in pairs
+            for role, read in _PROGRESS.items()
         ]
-        if any(now < then for now, then in times) and not any(
-            now > then for now, then in times
-        ):
-            raise CourseError(
-                f"{path} has earlier times than the {present['name']} that was given before, "
-                "and so may its download. Nothing was changed. Download both again, or leave "
-                "out --roster"
+        is_older = any(now < then for now, then in steps) and not any(
+            now > then for now, then in steps
+        )
+        is_known = any(name in (i["file"], *i.get("earlier", ())) for i in record.all("roster"))
+        if is_known and (is_older or modified <= present["modified"]):
+            return [
+                f"{path} was given before. The later {present['name']} still counts. {_LATEST}"
+            ]
+        if is_known or is_older:
+            cause = (
+                "equals an earlier roster"
+                if is_known
+                else "has earlier times than the last roster"
             )
-    record.add("roster", name=path.name, file=name)
+            raise CourseError(
+                f"{path} {cause}, so it and its download may be old. Nothing was changed. "
+                f"If it is old, leave out --roster. {_LATEST}"
+            )
+    record.add("roster", name=path.name, file=name, modified=modified)
     return []
 
 

@@ -154,15 +154,13 @@ def _replay(
     """What is held for each student, and whose grades were offered since the last roster."""
     held: dict[str, _Held] = defaultdict(_Held)
     offered: set[str] = set()
-    seen = []
     for event in history:
         if not isinstance(event, Roster):
             offered |= event.keys()
             for who, offer in event.items():
                 held[who].grades.append(offer["grade"])
                 held[who].comments.add(offer["comment"])
-        elif event.lms == lms and event.students not in seen:  # an old one tells nothing new
-            seen.append(event.students)
+        elif event.lms == lms:
             offered = set()
             column, maximum = event.assignment(title)
             if column is not None:

@@ -29,6 +29,10 @@ from lecturelib.course.sets.problem_set import Exercise
 _REPORT = re.compile(r"^(?:[●✓?] )?Your answer is (\S+?(?:, [A-Z])*)\.(?: |$)", re.M)
 
 
+def _is_bare(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+
+
 class ShortAnswer:
     """One student's answer to one exercise, for the numbers of `identifier`."""
 
@@ -80,6 +84,8 @@ class ShortAnswer:
             ):
                 score = to_review(cell_error(causes[0]))
             doubt = next((cell_error(e) for e in every if is_local(e) and not causes), "")
+        if (tree := parse(self._cells[typed.cell].source)) and any(map(_is_bare, tree.body)):
+            doubt = doubt or "its cell has another value, on a line of its own"
         witnesses += self._rivals(typed, own)
         if not (is_read or saved) and score.points is not None:
             if self._name in self._seen.run.unsteady:
