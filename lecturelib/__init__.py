@@ -1,7 +1,7 @@
 """Statistical learning theory, measured against the exactly computed true risk."""
 
 # "Name as Name" tells type checkers that the name is public.
-from lecturelib.batches import Batch as Batch
+from lecturelib._support.batches import Batch as Batch
 from lecturelib.classes.balls import Ball as Ball
 from lecturelib.classes.boxes import (
     Intervals as Intervals,
@@ -44,7 +44,7 @@ from lecturelib.experiments.excess import excess_risk as excess_risk
 from lecturelib.experiments.outcomes import Results as Results
 from lecturelib.experiments.repeats import Repeats as Repeats
 from lecturelib.experiments.sampling import samples as samples
-from lecturelib.failures import (
+from lecturelib._support.errors import (
     ConvergenceError as ConvergenceError,
     NoMinimiserError as NoMinimiserError,
     TooLargeError as TooLargeError,

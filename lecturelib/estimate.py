@@ -6,7 +6,7 @@ from typing import Literal, Self, TypeAlias, get_args
 import numpy as np
 
 from lecturelib._numerics.error_bars import margin
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 #: From the most exact to the least.
 Method: TypeAlias = Literal["closed form", "enumeration", "quadrature", "Monte Carlo"]

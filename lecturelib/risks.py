@@ -4,7 +4,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import as_sample, in_order
+from lecturelib._support.checks import as_sample, in_order
 from lecturelib.estimate import Estimate
 from lecturelib.laws import Law
 from lecturelib.losses import Loss

@@ -10,7 +10,7 @@ import lecturelib
 PACKAGE = Path(lecturelib.__file__).parent
 FILES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))
 LAYERS = [
-    "checks failures progress shortcuts",
+    "checks errors progress shortcuts",
     "_numerics",
     "estimate",
     "tables losses",
@@ -39,18 +39,27 @@ def imported(path):
             yield from (alias.name for alias in node.names)
 
 
-@pytest.mark.parametrize("home", sorted({path.parts[0].removesuffix(".py") for path in FILES}))
+def layer(parts):
+    """The name that `LAYERS` has for a module. Those of `_support` stand at several heights."""
+    parts = [part.removesuffix(".py") for part in parts if part != "_support"]
+    return parts[0] if parts and parts[0] in HEIGHT else "__init__"
+
+
+@pytest.mark.parametrize("home", sorted({layer(path.parts) for path in FILES}))
 def test_a_layer_imports_only_from_below(home):
     for path in FILES:
-        if path.parts[0].removesuffix(".py") != home:
-            continue
-        for name in imported(path):
-            package, part, *_ = [*name.split("."), "__init__"]
+        for name in imported(path) if layer(path.parts) == home else ():
+            package, *parts = name.split(".")
+            part = layer(parts)
             # A result's plot() imports the figures when it is called.
             if package != "lecturelib" or (home, part) == ("experiments", "figures"):
                 continue
-            below = HEIGHT.get(part, HEIGHT["__init__"]) < HEIGHT[home]
+            below = HEIGHT[part] < HEIGHT[home]
             assert below or part == home or HEIGHT[home] == TOOLS, f"{path} imports {name}"
+
+
+def test_every_module_has_a_layer():
+    assert {path.name for path in FILES if layer(path.parts) == "__init__"} == {"__init__.py"}
 
 
 def test_the_course_imports_one_way():

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import lecturelib as ll
-from lecturelib.batches import suited
+from lecturelib._support.batches import suited
 from lecturelib.predictors import remember_columns
 
 ZERO_ONE, SQUARE, LOGISTIC = ll.ZeroOneLoss(), ll.SquareLoss(), ll.LogisticLoss()

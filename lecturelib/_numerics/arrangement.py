@@ -15,7 +15,7 @@ import numpy as np
 from lecturelib._numerics import bit_tables
 from lecturelib._numerics.binomials import binomial_sum
 from lecturelib._numerics.vectors import Vectors
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 BLOCK = 2**19  # signs computed at once
 FLOAT_ERROR = 1e-13  # of a determinant of unit rows, per row, with room to spare

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import scipy
 
-from lecturelib.failures import require_at_most
+from lecturelib._support.errors import require_at_most
 
 MAX_DIGITS = 20_000
 MAX_TERMS = 10**7

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lecturelib.checks import Array
-from lecturelib.failures import require_at_most
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import require_at_most
 
 MAX_ENTRIES = 5 * 10**7  # of a table that is returned
 MAX_CANDIDATES = 3 * 10**7  # 64-bit words, before repeated rows are dropped

@@ -15,8 +15,8 @@ from lecturelib._numerics.design import graded_qr
 from lecturelib._numerics.objective import Problem
 from lecturelib._numerics.one_variable import Function
 from lecturelib._numerics.stacks import EPSILON, times, weighted_gram
-from lecturelib.checks import Array
-from lecturelib.failures import ConvergenceError
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import ConvergenceError
 
 ROUNDS = 6  # of solving again in fresh coordinates
 UNSEEN = 1e-8  # the curvature of a direction, where a typical one has 1

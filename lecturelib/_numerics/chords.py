@@ -8,8 +8,8 @@ from lecturelib._numerics.newton import newton
 from lecturelib._numerics.objective import Problem
 from lecturelib._numerics.one_variable import Function, Smooth
 from lecturelib._numerics.stacks import middle
-from lecturelib.checks import Array
-from lecturelib.failures import ConvergenceError
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import ConvergenceError
 
 ROUNDS = 100
 KNOTS = np.arange(-3.0, 4.0)[:, None]  # about each tᵢ, in units of their spacing

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 import scipy
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 #: From m points ``(m, k)`` to the m values there, which are exact to about twelve digits.
 Values: TypeAlias = Callable[[Array], Array]

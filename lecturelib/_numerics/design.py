@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 
 from lecturelib._numerics.stacks import COLUMNS, EPSILON, r_factor, times
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 Built = TypeVar("Built", covariant=True)
 WELL_CONDITIONED = 100.0  # normal equations square the condition number: 4 digits lost at most

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import scipy
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 FEWEST = 10  # with fewer draws, nothing can be said about the tail
 

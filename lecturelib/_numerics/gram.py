@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from lecturelib._numerics.stacks import EPSILON
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 FEW = 4  # ridges, for which a factorisation each is quicker than one spectrum
 CLEAR = 1e5  # times the rounding of an eigenvalue: beyond it, rounding does not matter

@@ -9,8 +9,8 @@ import numpy as np
 import scipy
 
 from lecturelib._numerics.one_variable import Derivatives, Function, Smooth
-from lecturelib.checks import Array
-from lecturelib.failures import ConvergenceError
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import ConvergenceError
 
 STEPS = 2000  # on a separable sample, a step adds about 1 to the margins
 FEW = 30  # the columns that may join at once, in the ℓ₁ ball

@@ -15,8 +15,8 @@ import numpy as np
 
 from lecturelib._numerics.objective import Problem
 from lecturelib._numerics.stacks import middle, solver, times, weighted_gram
-from lecturelib.checks import Array
-from lecturelib.failures import ConvergenceError
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import ConvergenceError
 
 STEPS = 200
 SIDES = np.array([[-1.0], [1.0]])  # how high − u and u − low change with u

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 import scipy
 
-from lecturelib.checks import Array
-from lecturelib.failures import ConvergenceError
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import ConvergenceError
 
 ROUNDS = 100
 FEW = 20  # the fewest columns that a round may add

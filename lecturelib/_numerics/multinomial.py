@@ -4,8 +4,8 @@ import numpy as np
 import scipy
 
 from lecturelib._numerics.objective import Problem
-from lecturelib.checks import Array
-from lecturelib.failures import ConvergenceError
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import ConvergenceError
 
 
 def contrasts(classes: int) -> Array:

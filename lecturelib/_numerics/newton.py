@@ -8,7 +8,7 @@ import numpy as np
 from lecturelib._numerics.objective import Problem
 from lecturelib._numerics.one_variable import Derivatives, Smooth
 from lecturelib._numerics.stacks import middle, solver, times, weighted_gram
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 TOLERANCE = 1e-6  # of the last step; convergence is quadratic, so its square is what is left
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from lecturelib._numerics.stacks import r_factor, times
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 
 @dataclass(frozen=True, eq=False)

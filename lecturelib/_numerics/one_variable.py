@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 Function: TypeAlias = Callable[[Array], Array]
 #: The values, slopes and curvatures of a function at some points.

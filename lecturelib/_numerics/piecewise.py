@@ -11,8 +11,8 @@ from lecturelib._numerics.newton import newton
 from lecturelib._numerics.objective import Problem
 from lecturelib._numerics.one_variable import Derivatives
 from lecturelib._numerics.stacks import middle
-from lecturelib.checks import Array
-from lecturelib.failures import ConvergenceError
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import ConvergenceError
 
 LONG = 1500  # below this many observations, a step costs its calls and not its arithmetic
 NEAR = 25  # observations per coefficient that are never merged

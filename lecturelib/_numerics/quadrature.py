@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 #: ``f(which, x)``: row i of ``x`` holds points at which to evaluate integrand ``which[i]``.
 Integrand: TypeAlias = Callable[[Array, Array], Array]

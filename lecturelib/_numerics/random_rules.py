@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import scipy
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 COPIES = 16  # independent shifts of one Sobol sequence
 TOLERANCE = 5e-4  # the error to aim for, relative to the mean if that exceeds 1

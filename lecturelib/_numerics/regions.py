@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 import scipy
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 
 @dataclass(frozen=True, eq=False)

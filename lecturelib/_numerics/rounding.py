@@ -6,7 +6,7 @@ Whole numbers up to 10¹⁵ are exact. Any other float may be off by a few round
 
 import numpy as np
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 LARGEST_EXACT = 1e15
 ROUNDING = 4 * float(np.finfo(float).eps)  # relative; below 1 / LARGEST_EXACT

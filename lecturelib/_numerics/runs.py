@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 
 def suffix_sums(weights: Array) -> Array:

@@ -15,8 +15,8 @@ from lecturelib._numerics.newton import Outcome, newton
 from lecturelib._numerics.objective import Problem
 from lecturelib._numerics.one_variable import Smooth
 from lecturelib._numerics.stacks import times, weighted_gram
-from lecturelib.checks import Array
-from lecturelib.failures import ConvergenceError
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import ConvergenceError
 
 STEPS = 600
 ROUNDS = 4  # among which the steps are shared, each in fresh coordinates

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 EPSILON = float(np.finfo(float).eps)
 COLUMNS = 4096  # observations handled together, few enough to stay in the processor's cache

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from lecturelib._numerics.rounding import frame, uncertainty
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 
 @dataclass(frozen=True)

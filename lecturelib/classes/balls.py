@@ -6,11 +6,11 @@ from typing import ClassVar
 import numpy as np
 
 from lecturelib._numerics import in_ball
-from lecturelib.checks import Array, as_positive
+from lecturelib._support.checks import Array, as_positive
+from lecturelib._support.errors import ConvergenceError, require_at_most
 from lecturelib.classes.hypothesis import HypothesisClass
 from lecturelib.classes.linear import Linear
 from lecturelib.classes.solvers import require_solvable
-from lecturelib.failures import ConvergenceError, require_at_most
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
 from lecturelib.predictors import LinearFunction

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 from lecturelib.classes.classifiers import gains
 from lecturelib.classes.turning_points import stretches
 from lecturelib.laws import ClassificationLaw

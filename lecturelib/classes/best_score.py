@@ -10,10 +10,10 @@ import numpy as np
 from lecturelib._numerics import convex_search
 from lecturelib._numerics.design import Design, Factorisation
 from lecturelib._numerics.stacks import r_factor
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import ConvergenceError, NoMinimiserError
 from lecturelib.classes.fits import Fits, Score
 from lecturelib.classes.solvers import require_solvable
-from lecturelib.failures import ConvergenceError, NoMinimiserError
 from lecturelib.laws import Inputs, KnownLaw, Law
 from lecturelib.losses import Loss
 from lecturelib.predictors import as_rule

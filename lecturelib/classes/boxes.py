@@ -11,12 +11,12 @@ import numpy as np
 from lecturelib._numerics import bit_tables, runs
 from lecturelib._numerics.binomials import binomial_sum
 from lecturelib._numerics.rounding import levels, pooled
-from lecturelib.checks import Array, as_count, set_fields
+from lecturelib._support.checks import Array, as_count, set_fields
+from lecturelib._support.errors import require_at_most
 from lecturelib.classes.classifiers import ClassifierClass, two_class_law
 from lecturelib.classes.hypothesis import Search
 from lecturelib.classes.suprema import on_line
 from lecturelib.classes.turning_points import stretches
-from lecturelib.failures import require_at_most
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
 from lecturelib.predictors import Box, Constant, Interval, Rectangle, Threshold

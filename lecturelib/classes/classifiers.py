@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.rounding import LARGEST_EXACT
-from lecturelib.batches import Member
-from lecturelib.checks import Array, as_inputs, require_signs
+from lecturelib._support.batches import Member
+from lecturelib._support.checks import Array, as_inputs, require_signs
 from lecturelib.classes.hypothesis import HypothesisClass
 from lecturelib.laws import ClassificationLaw, Law
 from lecturelib.laws.classification import SIGNS

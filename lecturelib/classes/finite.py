@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from lecturelib._numerics import bit_tables
-from lecturelib.batches import Listed
-from lecturelib.checks import Array, require_signs, set_fields
+from lecturelib._support.batches import Listed
+from lecturelib._support.checks import Array, require_signs, set_fields
 from lecturelib.classes.classifiers import ClassifierClass, require_no_ridge
 from lecturelib.classes.hypothesis import Search
 from lecturelib.laws import Law

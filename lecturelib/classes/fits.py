@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.quadrature import NODES
-from lecturelib.batches import Batch, suited
-from lecturelib.checks import Array, as_inputs, in_order, set_fields
-from lecturelib.failures import NoMinimiserError
+from lecturelib._support.batches import Batch, suited
+from lecturelib._support.checks import Array, as_inputs, in_order, set_fields
+from lecturelib._support.errors import NoMinimiserError
 from lecturelib.laws import ClassificationLaw, KnownLaw, Law
 from lecturelib.losses import Loss, ScalarLoss
 from lecturelib.predictors import Rule

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from lecturelib._numerics import arrangement, pivots
+from lecturelib._numerics import arrangement, halfplane_erm
 from lecturelib._numerics.rounding import distinct_points, frame, pooled, uncertainty
 from lecturelib._numerics.vectors import Vectors
-from lecturelib.checks import Array, as_count, set_fields
+from lecturelib._support.checks import Array, as_count, set_fields
+from lecturelib._support.errors import TooLargeError
 from lecturelib.classes.best_halfspace import best_halfspace, from_box
 from lecturelib.classes.boxes import Thresholds
 from lecturelib.classes.classifiers import ClassifierClass, two_class_law
@@ -16,7 +17,6 @@ from lecturelib.classes.finite import FiniteClass
 from lecturelib.classes.hypothesis import HypothesisClass, Search
 from lecturelib.classes.linear import Linear
 from lecturelib.classes.suprema import directions, on_line, projected
-from lecturelib.failures import TooLargeError
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
 from lecturelib.predictors import HalfSpace
@@ -75,7 +75,7 @@ class HalfSpaces(ClassifierClass[HalfSpace]):
         points, which = distinct_points(X)
         weights = pooled(weights[None], which, len(points))[0]
         if self._can_sweep(points):
-            inside, normal = pivots.heaviest_side(points, weights)
+            inside, normal = halfplane_erm.heaviest_side(points, weights)
         else:
             try:
                 table = self.table(points)
@@ -109,7 +109,7 @@ class HalfSpaces(ClassifierClass[HalfSpace]):
             return np.maximum(*(Thresholds().largest_sums(s * X, weights) for s in (1, -1)))
         points, which = distinct_points(X)
         if self._can_sweep(points):
-            return pivots.largest_sums(points, pooled(weights, which, len(points)))
+            return halfplane_erm.largest_sums(points, pooled(weights, which, len(points)))
         return super().largest_sums(X, weights)
 
     def steps(self, X: Array) -> int:

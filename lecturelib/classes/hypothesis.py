@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from lecturelib.batches import Batch, Member, one_by_one
-from lecturelib.checks import Array, as_inputs, as_positive, as_sample, require_numbers
+from lecturelib._support.batches import Batch, Member, one_by_one
+from lecturelib._support.checks import Array, as_inputs, as_positive, as_sample, require_numbers
+from lecturelib._support.shortcuts import HasShortcuts
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
 from lecturelib.predictors import Predictor, remember_columns
-from lecturelib.shortcuts import HasShortcuts
 
 if TYPE_CHECKING:
     from lecturelib.classes.scores import ScoreClass

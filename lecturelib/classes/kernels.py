@@ -8,8 +8,8 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import Array, as_count, as_inputs, as_positive, set_fields
-from lecturelib.shortcuts import HasShortcuts
+from lecturelib._support.checks import Array, as_count, as_inputs, as_positive, set_fields
+from lecturelib._support.shortcuts import HasShortcuts
 
 
 class Kernel(HasShortcuts, ABC):

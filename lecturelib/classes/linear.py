@@ -6,7 +6,7 @@ import numpy as np
 
 from lecturelib._numerics.design import Design
 from lecturelib._numerics.stacks import COLUMNS, EPSILON, middle, times
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 from lecturelib.classes.best_halfspace import best_halfspace
 from lecturelib.classes.classifiers import two_class_law
 from lecturelib.classes.fits import Fits

@@ -14,7 +14,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.stacks import times
-from lecturelib.checks import Array, as_floats, frozen, set_fields
+from lecturelib._support.checks import Array, as_floats, frozen, set_fields
 from lecturelib.classes.fits import Fits
 from lecturelib.predictors import Rule
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from lecturelib._numerics.design import Design
 from lecturelib._numerics.stacks import EPSILON
-from lecturelib.checks import Array, as_count, set_fields
+from lecturelib._support.checks import Array, as_count, set_fields
 from lecturelib.classes.best_score import require_known
 from lecturelib.classes.classifiers import two_class_law
 from lecturelib.classes.finite import FiniteClass

@@ -9,18 +9,18 @@ from typing import Self
 import numpy as np
 
 from lecturelib._numerics.gram import require_kernel, require_resolved, ridge_weights, spectrum
-from lecturelib.batches import Batch, by_kind
-from lecturelib.checks import Array, as_floats, frozen
+from lecturelib._support.batches import Batch, by_kind
+from lecturelib._support.checks import Array, as_floats, frozen
+from lecturelib._support.errors import require_at_most
+from lecturelib._support.shortcuts import is_plain
+from lecturelib._support.sweeps import Sweep
+from lecturelib._support.tables import name_of
 from lecturelib.classes.hypothesis import HypothesisClass, erm
 from lecturelib.classes.kernels import Kernel
 from lecturelib.classes.linear import Linear
-from lecturelib.failures import require_at_most
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
 from lecturelib.predictors import Rule
-from lecturelib.shortcuts import is_plain
-from lecturelib.sweeps import Sweep
-from lecturelib.tables import name_of
 
 MAX_POINTS = 5000  # a fit holds n² numbers, and takes n³ steps
 BLOCK = 2**16  # values of the kernel that a prediction holds at once

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.design import Design
-from lecturelib.batches import Batch, by_kind
-from lecturelib.checks import Array, as_floats, as_positive, as_sample, require_numbers
+from lecturelib._support.batches import Batch, by_kind
+from lecturelib._support.checks import Array, as_floats, as_positive, as_sample, require_numbers
+from lecturelib._support.errors import NoMinimiserError
 from lecturelib.classes.best_score import Span, best_score, exact_rule, require_known
 from lecturelib.classes.fits import Fits, Score
 from lecturelib.classes.hypothesis import HypothesisClass
 from lecturelib.classes.softmax import best_softmax, fit_softmax
 from lecturelib.classes.solvers import minimise, require_solvable
-from lecturelib.failures import NoMinimiserError
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
 

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from lecturelib._numerics import multinomial
 from lecturelib._numerics.design import Design, Factorisation
 from lecturelib._numerics.separation import minimise_or_separate
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import NoMinimiserError, require_at_most
 from lecturelib.classes.best_score import NO_METHOD, Span, unless_separated, verified
 from lecturelib.classes.fits import Fits
-from lecturelib.failures import NoMinimiserError, require_at_most
 from lecturelib.laws import ClassificationLaw, KnownLaw
 from lecturelib.losses import LogisticLoss
 from lecturelib.predictors import Rule

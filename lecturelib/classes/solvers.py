@@ -13,7 +13,7 @@ from lecturelib._numerics.objective import Problem
 from lecturelib._numerics.piecewise import minimise_piecewise
 from lecturelib._numerics.separation import minimise_or_separate
 from lecturelib._numerics.stacks import middle, times
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 from lecturelib.classes.fits import Fits, Score
 from lecturelib.losses import LogisticLoss, Loss, ScalarLoss
 from lecturelib.losses.loss import require_scalar

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 from lecturelib.classes.classifiers import gains
 from lecturelib.classes.hypothesis import Search
 from lecturelib.classes.turning_points import gain_above, stretches

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 from lecturelib.classes.classifiers import gains
 from lecturelib.laws import ClassificationLaw
 from lecturelib.losses import Loss

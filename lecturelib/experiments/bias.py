@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.batches import Batch
-from lecturelib.checks import Array, Seed, as_count, as_floats, as_generator, as_inputs
+from lecturelib._support.batches import Batch
+from lecturelib._support.checks import Array, Seed, as_count, as_floats, as_generator, as_inputs
+from lecturelib._support.tables import table
 from lecturelib.estimate import Estimate
 from lecturelib.experiments.excess import gap
 from lecturelib.experiments.moments import Moments
@@ -21,7 +22,6 @@ from lecturelib.learners.adapter import LearnerLike, as_learners, listed
 from lecturelib.learners.learner import fit_all
 from lecturelib.losses import SquareLoss
 from lecturelib.risks import bayes_predictor, bayes_risk
-from lecturelib.tables import table
 
 if TYPE_CHECKING:
     from lecturelib.figures import Figure

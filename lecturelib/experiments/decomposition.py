@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from lecturelib.checks import Seed
+from lecturelib._support.checks import Seed
+from lecturelib._support.tables import table
 from lecturelib.classes.hypothesis import HypothesisClass
 from lecturelib.estimate import Estimate, roughest
 from lecturelib.experiments.excess import difference, gap, true_risks
@@ -19,7 +20,6 @@ from lecturelib.learners.adapter import LearnerLike, listed
 from lecturelib.losses import Loss
 from lecturelib.predictors import Predictor
 from lecturelib.risks import bayes_risk, risk
-from lecturelib.tables import table
 
 if TYPE_CHECKING:
     from lecturelib.figures import Figure

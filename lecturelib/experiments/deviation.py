@@ -5,7 +5,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from lecturelib.checks import Seed
+from lecturelib._support.checks import Seed
 from lecturelib.classes.hypothesis import HypothesisClass, require_class
 from lecturelib.experiments.repeats import LOWER, Repeats
 from lecturelib.experiments.sampling import sample_blocks

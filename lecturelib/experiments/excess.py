@@ -5,8 +5,8 @@ from typing import Any, overload
 
 import numpy as np
 
-from lecturelib.batches import Batch
-from lecturelib.checks import Array, Seed
+from lecturelib._support.batches import Batch
+from lecturelib._support.checks import Array, Seed
 from lecturelib.estimate import Estimate
 from lecturelib.experiments.nodes import Nodes, exact_nodes, resolution
 from lecturelib.experiments.outcomes import Results, as_offered, setting

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 GROUPS = 100  # of repeats, each left out in turn to find standard errors
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 from lecturelib.classes.hypothesis import best_in_class
 from lecturelib.estimate import Estimate
 from lecturelib.laws import KnownLaw, Law

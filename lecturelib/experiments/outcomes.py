@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from lecturelib._support.tables import name_of, table
 from lecturelib.learners.adapter import is_list
-from lecturelib.tables import name_of, table
 
 if TYPE_CHECKING:
     from lecturelib.figures import Figure

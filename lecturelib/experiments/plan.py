@@ -3,14 +3,14 @@
 from functools import partial
 from typing import Any
 
-from lecturelib.checks import Seed
+from lecturelib._support.checks import Seed
+from lecturelib._support.tables import name_of
 from lecturelib.classes.hypothesis import HypothesisClass, best_in_class, require_class
 from lecturelib.laws import Law
 from lecturelib.learners.adapter import StackAlgorithm, as_learners, takes
 from lecturelib.learners.learner import Learner
 from lecturelib.losses import Loss
 from lecturelib.predictors import Predictor
-from lecturelib.tables import name_of
 
 
 class Plan:

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.error_bars import FEWEST
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
+from lecturelib._support.tables import table
 from lecturelib.estimate import Estimate, monte_carlo
-from lecturelib.tables import table
 
 if TYPE_CHECKING:
     from lecturelib.figures import Figure

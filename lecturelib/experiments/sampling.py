@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lecturelib.checks import Array, Seed, as_count, as_generator, as_sample
-from lecturelib.failures import require_at_most
+from lecturelib._support.checks import Array, Seed, as_count, as_generator, as_sample
+from lecturelib._support.errors import require_at_most
+from lecturelib._support.progress import progress
 from lecturelib.laws import Law
-from lecturelib.progress import progress
 
 BLOCK_NUMBERS = 2**17  # input coordinates drawn at once
 BLOCK_SAMPLES = 1024

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 from lecturelib.experiments.bias import BiasVariance, Curves
 from lecturelib.experiments.decomposition import Decomposition
 from lecturelib.experiments.repeats import Repeats

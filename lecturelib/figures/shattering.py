@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 from matplotlib.axes import Axes
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 from lecturelib.classes.boxes import Rectangles
 from lecturelib.classes.halfspaces import HalfSpaces
 from lecturelib.figures.colours import DATA, INK, NEGATIVE, POSITIVE

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from lecturelib._numerics import one_variable
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 from lecturelib.laws.noise import Noise
 from lecturelib.losses import ResidualLoss
 

@@ -9,7 +9,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics import regions
-from lecturelib.checks import Array, Seed, as_count, as_generator, as_sample
+from lecturelib._support.checks import Array, Seed, as_count, as_generator, as_sample
 from lecturelib.estimate import Estimate
 from lecturelib.laws.law import BayesPredictor, KnownLaw
 from lecturelib.losses import Loss

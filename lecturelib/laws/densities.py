@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 from lecturelib.estimate import Estimate
 from lecturelib.laws.noise import Noise
 

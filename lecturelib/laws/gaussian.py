@@ -8,7 +8,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.regions import gaussian_rectangle
-from lecturelib.checks import (
+from lecturelib._support.checks import (
     Array,
     Seed,
     as_count,

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from lecturelib._numerics import quadrature
 from lecturelib._numerics.random_rules import sobol_mean
 from lecturelib._numerics.regions import Conics
-from lecturelib.checks import Array, as_floats
+from lecturelib._support.checks import Array, as_floats
 from lecturelib.estimate import Estimate
 
 #: ``g(which, X)``: the value of function number ``which[i]`` at ``X[i]``, for each row i.

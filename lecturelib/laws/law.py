@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from lecturelib.checks import Array, Seed, as_inputs
+from lecturelib._support.checks import Array, Seed, as_inputs
+from lecturelib._support.shortcuts import HasShortcuts
 from lecturelib.estimate import Estimate, monte_carlo
 from lecturelib.laws.inputs import Functions, Inputs, no_borders
 from lecturelib.losses import Loss
 from lecturelib.losses.loss import Means, Output
 from lecturelib.predictors import Predictor, Rule, as_rule, predictions
-from lecturelib.shortcuts import HasShortcuts
 
 
 class Law(HasShortcuts, ABC):

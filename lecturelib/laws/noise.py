@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 from lecturelib._numerics import quadrature
-from lecturelib.checks import Array, as_positive
+from lecturelib._support.checks import Array, as_positive
 from lecturelib.losses import ResidualLoss
 from lecturelib.losses.loss import Means
 

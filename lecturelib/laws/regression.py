@@ -11,7 +11,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics import quadrature
-from lecturelib.checks import (
+from lecturelib._support.checks import (
     Array,
     Seed,
     as_count,

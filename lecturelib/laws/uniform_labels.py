@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics import quadrature, regions
-from lecturelib.checks import Array, as_floats, as_inputs, require_signs
+from lecturelib._support.checks import Array, as_floats, as_inputs, require_signs
 from lecturelib.laws.classification import SIGNS, ClassificationLaw
 from lecturelib.laws.inputs import Inputs
 from lecturelib.laws.law import almost_everywhere

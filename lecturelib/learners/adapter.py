@@ -8,16 +8,16 @@ from typing import Any, Protocol, Self, TypeAlias
 
 import numpy as np
 
-from lecturelib.batches import Batch, suited
-from lecturelib.checks import Array, Seed, as_generator
+from lecturelib._support.batches import Batch, suited
+from lecturelib._support.checks import Array, Seed, as_generator
+from lecturelib._support.shortcuts import is_plain
+from lecturelib._support.tables import name_of
 from lecturelib.classes.hypothesis import HypothesisClass
 from lecturelib.learners.descent import Path
 from lecturelib.learners.learner import Learner
 from lecturelib.learners.minimiser import ERM
 from lecturelib.losses import Loss, ResidualLoss
 from lecturelib.predictors import Predictor
-from lecturelib.shortcuts import is_plain
-from lecturelib.tables import name_of
 
 
 class Estimator(Protocol):

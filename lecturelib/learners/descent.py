@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.design import Design
-from lecturelib.checks import (
+from lecturelib._support.checks import (
     Array,
     Seed,
     as_count,
@@ -18,9 +18,9 @@ from lecturelib.checks import (
     column_names,
     set_fields,
 )
+from lecturelib._support.errors import ConvergenceError
 from lecturelib.classes.fits import Fits, Score
 from lecturelib.classes.scores import ScoreClass, as_batch, as_batch_of_one
-from lecturelib.failures import ConvergenceError
 from lecturelib.losses import Loss, ScalarLoss
 from lecturelib.losses.loss import require_scalar
 

@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from lecturelib._numerics.l1_penalty import lasso_path
-from lecturelib.batches import by_kind
-from lecturelib.checks import Array, as_positive, require_numbers
+from lecturelib._support.batches import by_kind
+from lecturelib._support.checks import Array, as_positive, require_numbers
 from lecturelib.classes.linear import Linear, LinearFits
 from lecturelib.classes.scores import ScoreClass
 from lecturelib.learners.learner import Learner

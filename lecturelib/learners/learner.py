@@ -6,14 +6,14 @@ from typing import Any, ClassVar, Self
 
 from numpy.typing import ArrayLike
 
-from lecturelib.batches import Batch, by_kind, one_by_one
-from lecturelib.checks import Array, as_inputs, as_sample
+from lecturelib._support.batches import Batch, by_kind, one_by_one
+from lecturelib._support.checks import Array, as_inputs, as_sample
+from lecturelib._support.shortcuts import HasShortcuts
+from lecturelib._support.tables import name_of
 from lecturelib.classes.scores import ScoreClass
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
 from lecturelib.predictors import Predictor, remember_columns
-from lecturelib.shortcuts import HasShortcuts
-from lecturelib.tables import name_of
 
 
 class Learner(HasShortcuts, ABC):

@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from lecturelib._numerics.stacks import r_factor, times
-from lecturelib.batches import Batch
-from lecturelib.checks import Array, as_count, as_positive, require_numbers, set_fields
+from lecturelib._support.batches import Batch
+from lecturelib._support.checks import Array, as_count, as_positive, require_numbers, set_fields
 from lecturelib.classes.linear import Linear, LinearFits
 from lecturelib.classes.scores import erm_many
 from lecturelib.laws import Law

@@ -6,15 +6,15 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from lecturelib.batches import Batch, by_kind
-from lecturelib.checks import Array, as_positive, set_fields
+from lecturelib._support.batches import Batch, by_kind
+from lecturelib._support.checks import Array, as_positive, set_fields
+from lecturelib._support.tables import name_of
 from lecturelib.classes.hypothesis import HypothesisClass, erm, require_class
 from lecturelib.classes.scores import ScoreClass
 from lecturelib.laws import Law
 from lecturelib.learners.learner import Learner
 from lecturelib.losses import Loss
 from lecturelib.predictors import Predictor
-from lecturelib.tables import name_of
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 import scipy
 
-from lecturelib.batches import Batch
-from lecturelib.checks import Array, as_count, frozen, require_numbers, set_fields
+from lecturelib._support.batches import Batch
+from lecturelib._support.checks import Array, as_count, frozen, require_numbers, set_fields
+from lecturelib._support.sweeps import Sweep
 from lecturelib.learners.learner import Learner
 from lecturelib.predictors import Rule
-from lecturelib.sweeps import Sweep
 
 BLOCK = 2**21  # distances held at once
 

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.batches import Batch, suited
-from lecturelib.checks import Array, Seed, as_floats, as_sample
+from lecturelib._support.batches import Batch, suited
+from lecturelib._support.checks import Array, Seed, as_floats, as_sample
+from lecturelib._support.errors import NoMinimiserError
+from lecturelib._support.progress import progress
+from lecturelib._support.tables import name_of, table
 from lecturelib.classes.finite import first_least
 from lecturelib.classes.hypothesis import HypothesisClass
-from lecturelib.failures import NoMinimiserError
 from lecturelib.learners.adapter import LearnerLike, as_learners, listed
 from lecturelib.learners.learner import fit_all
 from lecturelib.learners.splitting import fold_numbers, held_out
 from lecturelib.losses import Loss
 from lecturelib.predictors import Predictor, classifier, remember_columns
-from lecturelib.progress import progress
 from lecturelib.risks import empirical_risk
-from lecturelib.tables import name_of, table
 
 TIE = 1e-12  # equal counts of mistakes can differ this much, once summed over many folds
 

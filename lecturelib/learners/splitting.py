@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import Array, Seed, as_count, as_generator, as_positive
+from lecturelib._support.checks import Array, Seed, as_count, as_generator, as_positive
 
 
 def held_out(n: int, share: object, rng: Seed) -> Array:

@@ -7,7 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.stacks import times
-from lecturelib.checks import Array, Seed, as_count, as_generator, column_names, in_order
+from lecturelib._support.checks import (
+    Array,
+    Seed,
+    as_count,
+    as_generator,
+    column_names,
+    in_order,
+)
 from lecturelib.classes.fits import Fits, Score
 from lecturelib.classes.scores import ScoreClass, as_batch, as_batch_of_one
 from lecturelib.learners.descent import Descent

@@ -6,7 +6,7 @@ It needs ``scipy.stats``, which is slow to load, so import it where it is used.
 import numpy as np
 from scipy import stats
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 
 class _Laplace(type(stats.laplace)):  # type: ignore[misc]

@@ -10,11 +10,11 @@ import scipy
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.rounding import ROUNDING
-from lecturelib.checks import Array, as_sample, frozen, in_order
+from lecturelib._support.checks import Array, as_sample, frozen, in_order
+from lecturelib._support.errors import NoMinimiserError
 from lecturelib.classes.hypothesis import HypothesisClass, best_in_class, erm
 from lecturelib.classes.linear import Linear
 from lecturelib.classes.scores import ScoreClass, erm_many
-from lecturelib.failures import NoMinimiserError
 from lecturelib.laws import Law
 from lecturelib.likelihood import maximisers
 from lecturelib.likelihood.continuous import Gaussian, Laplace

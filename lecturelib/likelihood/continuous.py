@@ -10,8 +10,8 @@ import scipy
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.rounding import ROUNDING
-from lecturelib.checks import Array, Seed, as_floats, as_positive, frozen, set_fields
-from lecturelib.failures import NoMinimiserError
+from lecturelib._support.checks import Array, Seed, as_floats, as_positive, frozen, set_fields
+from lecturelib._support.errors import NoMinimiserError
 from lecturelib.laws.gaussian import _covariances as covariances
 from lecturelib.likelihood.model import Model, as_number, as_observations, minimise_log_loss
 

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import Array, as_count, set_fields
+from lecturelib._support.checks import Array, as_count, set_fields
 from lecturelib.likelihood.model import Model, as_number, as_observations, minimise_log_loss
 
 

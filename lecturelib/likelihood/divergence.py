@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from lecturelib.checks import Array, as_floats
+from lecturelib._support.checks import Array, as_floats
 from lecturelib.estimate import Estimate
 from lecturelib.laws.densities import density_mean
 from lecturelib.laws.noise import parameters

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import scipy
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import ConvergenceError
 from lecturelib.classes.scores import ScoreClass
-from lecturelib.failures import ConvergenceError
 
 
 class Basis:

@@ -10,10 +10,17 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import Array, Seed, as_count, as_floats, as_generator, drop_single_column
-from lecturelib.failures import ConvergenceError
+from lecturelib._support.checks import (
+    Array,
+    Seed,
+    as_count,
+    as_floats,
+    as_generator,
+    drop_single_column,
+)
+from lecturelib._support.errors import ConvergenceError
+from lecturelib._support.shortcuts import HasShortcuts
 from lecturelib.losses import LogLoss
-from lecturelib.shortcuts import HasShortcuts
 
 
 class Model(HasShortcuts, ABC):

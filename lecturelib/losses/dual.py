@@ -8,7 +8,7 @@ import scipy
 from lecturelib._numerics import quadrature
 from lecturelib._numerics.one_variable import Derivatives, Function
 from lecturelib._numerics.piecewise import pieces
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import Array, as_positive, require_signs, set_fields
+from lecturelib._support.checks import Array, as_positive, require_signs, set_fields
 from lecturelib.losses.loss import Loss, aligned
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import Array, as_floats, drop_single_column, require_signs
+from lecturelib._support.checks import Array, as_floats, drop_single_column, require_signs
+from lecturelib._support.shortcuts import is_plain
 from lecturelib.losses.loss import Loss, aligned
-from lecturelib.shortcuts import is_plain
 
 
 def is_distribution(prediction: object) -> bool:

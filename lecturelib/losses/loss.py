@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from lecturelib._numerics import one_variable, quadrature
 from lecturelib._numerics.one_variable import Derivatives
-from lecturelib.checks import Array, as_floats, drop_single_column
+from lecturelib._support.checks import Array, as_floats, drop_single_column
+from lecturelib._support.errors import NoMinimiserError
+from lecturelib._support.shortcuts import HasShortcuts
 from lecturelib.estimate import Method
-from lecturelib.failures import NoMinimiserError
 from lecturelib.losses.dual import Dual
-from lecturelib.shortcuts import HasShortcuts
 
 #: What a predictor returns, and so what a loss may be given.
 Output: TypeAlias = Literal["labels", "scores", "probabilities"]

@@ -7,7 +7,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.one_variable import Derivatives
-from lecturelib.checks import Array, require_signs
+from lecturelib._support.checks import Array, require_signs
 from lecturelib.losses.dual import Dual
 from lecturelib.losses.loss import Means, ScalarLoss, aligned
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.one_variable import Derivatives
-from lecturelib.checks import Array, as_floats, as_positive, set_fields
+from lecturelib._support.checks import Array, as_floats, as_positive, set_fields
 from lecturelib.losses.dual import Dual
 from lecturelib.losses.loss import Loss, Means, ScalarLoss, aligned
 

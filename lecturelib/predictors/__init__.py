@@ -5,7 +5,7 @@ scikit-learn estimator. Those defined here also tell what they return and what s
 have, which gives their risk a closed form.
 """
 
-from lecturelib.predictors.outside import (
+from lecturelib.predictors.estimators import (
     as_rule,
     predictions,
     remember_columns,

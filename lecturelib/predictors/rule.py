@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.regions import Region
-from lecturelib.checks import Array, as_inputs, in_order
+from lecturelib._support.checks import Array, as_inputs, in_order
+from lecturelib._support.shortcuts import HasShortcuts
 from lecturelib.losses.loss import Loss, Output
-from lecturelib.shortcuts import HasShortcuts
 
 Predictor: TypeAlias = Callable[[Array], Any]
 

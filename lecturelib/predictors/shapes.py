@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.regions import Region
-from lecturelib.checks import Array, as_floats, frozen, set_fields
+from lecturelib._support.checks import Array, as_floats, frozen, set_fields
 from lecturelib.predictors.rule import Rule
 
 

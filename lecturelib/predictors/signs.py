@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.regions import Region
-from lecturelib.checks import Array, as_floats, drop_single_column, set_fields
+from lecturelib._support.checks import Array, as_floats, drop_single_column, set_fields
 from lecturelib.losses.loss import Loss
-from lecturelib.predictors.outside import as_rule, predictions
+from lecturelib.predictors.estimators import as_rule, predictions
 from lecturelib.predictors.rule import Predictor, Rule
 from lecturelib.predictors.shapes import HalfSpace, LinearFunction
 

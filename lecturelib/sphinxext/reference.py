@@ -20,10 +20,12 @@ _DOTTED = re.compile(
     r'(?<!\.</span>)<span class="n">(ll|fg)</span>'
     r'(?:<span class="o">\.</span><span class="n">\w+</span>)+'
 )
-# A copy of the book in format 1 lists the library by packages that it no longer has.
-_FORMAT_1 = {
+# An earlier copy of the book lists the library by modules that it no longer has.
+_EARLIER = {
     "learning": "classes",
-    "fitting": "learners batches failures",
+    "fitting": "learners _support",
+    "batches": "_support.batches",
+    "failures": "_support.errors",
     "combinatorics": "theory.counting theory.dimension theory.complexity",
 }
 _ALIASES = {"ll": "lecturelib", "fg": "lecturelib.figures"}
@@ -57,7 +59,7 @@ class PublicNames(SphinxDirective):
     final_argument_whitespace = True
 
     def run(self) -> list[nodes.Node]:
-        homes = " ".join(_FORMAT_1.get(home, home) for home in self.arguments[0].split())
+        homes = " ".join(_EARLIER.get(home, home) for home in self.arguments[0].split())
         listed = self.env.temp_data.setdefault("public_names", set())
         chosen = {
             name: value

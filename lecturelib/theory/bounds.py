@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import Array, as_count, as_positive
+from lecturelib._support.checks import Array, as_count, as_positive
 from lecturelib.theory.conditions import Bound, SampleTooSmallError, as_chance, as_size, plain
 from lecturelib.theory.sauer import log_sauer_bound
 

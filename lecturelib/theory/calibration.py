@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import Array, as_floats
+from lecturelib._support.checks import Array, as_floats
 from lecturelib.laws.classification import SIGNS
 from lecturelib.losses.loss import ScalarLoss
 from lecturelib.theory.conditions import plain

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics import bit_tables
-from lecturelib.checks import Seed, as_count, as_generator
+from lecturelib._support.checks import Seed, as_count, as_generator
+from lecturelib._support.errors import require_at_most
+from lecturelib._support.progress import progress
 from lecturelib.classes.balls import Ball
 from lecturelib.classes.classifiers import ClassifierClass
 from lecturelib.estimate import Estimate, monte_carlo
-from lecturelib.failures import require_at_most
-from lecturelib.progress import progress
 
 LARGEST_EXACT = 16  # points
 MAX_STEPS = 2 * 10**10

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import Array, as_count, as_positive
+from lecturelib._support.checks import Array, as_count, as_positive
 
 #: One number for a single sample size, and an array for an array of them.
 Bound: TypeAlias = float | Array

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics import bit_tables
-from lecturelib.batches import Member
-from lecturelib.checks import Array, as_count, as_sample, require_signs
+from lecturelib._support.batches import Member
+from lecturelib._support.checks import Array, as_count, as_sample, require_signs
 from lecturelib.classes.classifiers import ClassifierClass
 from lecturelib.predictors import predictions, remember_columns
 

@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import Array
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import require_at_most
 from lecturelib.classes.classifiers import ClassifierClass
-from lecturelib.failures import require_at_most
 from lecturelib.theory.counting import labellings, require_classifiers
 
 MAX_READS = 10**9  # table entries that the search for a shattered subset may read

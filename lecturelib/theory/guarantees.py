@@ -6,7 +6,7 @@ Each numeric argument is a number or an array, and arrays broadcast against each
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import Array, as_count, as_positive
+from lecturelib._support.checks import Array, as_count, as_positive
 from lecturelib.theory.conditions import Bound, as_chance, as_size, each, plain
 
 

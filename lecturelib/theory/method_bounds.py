@@ -6,7 +6,7 @@ Each numeric argument is a number or an array, and arrays broadcast against each
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import Array, as_count, as_positive
+from lecturelib._support.checks import Array, as_count, as_positive
 from lecturelib.theory.conditions import Bound, as_size, each, plain
 from lecturelib.theory.guarantees import ball_bound
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.binomials import binomial_sum, log_binomial_sum
-from lecturelib.checks import as_count
+from lecturelib._support.checks import as_count
 from lecturelib.theory.conditions import Bound, as_size, plain
 
 

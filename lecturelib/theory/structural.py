@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import as_floats, as_sample
+from lecturelib._support.checks import as_floats, as_sample
 from lecturelib.classes.finite import first_least
 from lecturelib.classes.hypothesis import HypothesisClass, erm
 from lecturelib.learners.adapter import listed

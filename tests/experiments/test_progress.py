@@ -7,12 +7,12 @@ import pytest
 from jupyter_client.manager import run_kernel
 
 import lecturelib as ll
-from lecturelib import progress
+from lecturelib._support import progress
 
 # With no delay, every run counts as a long one.
 CODE = """
-import lecturelib as ll, lecturelib.progress
-lecturelib.progress.DELAY = -1
+import lecturelib as ll, lecturelib._support.progress
+lecturelib._support.progress.DELAY = -1
 P = ll.NoisyLabels(ll.Threshold(0.3), flip=0.1)
 found = ll.decompose(ll.Thresholds(), ll.ZeroOneLoss(), P, n=10, repeats=20, rng=0)
 print(found.repeats)

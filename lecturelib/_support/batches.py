@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.checks import Array, as_inputs
-from lecturelib.failures import NoMinimiserError
+from lecturelib._support.checks import Array, as_inputs
+from lecturelib._support.errors import NoMinimiserError
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
 from lecturelib.predictors import Predictor, as_rule, classifier, predictions

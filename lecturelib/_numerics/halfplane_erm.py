@@ -9,9 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from lecturelib._numerics.rounding import ROUNDING, frame, uncertainty
-from lecturelib.checks import Array
-from lecturelib.failures import require_at_most
-from lecturelib.progress import progress
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import require_at_most
+from lecturelib._support.progress import progress
 
 MAX_PAIRS = 4 * 10**8  # 20,000 points
 BLOCK = 2**15  # pairs handled at once, which fit in the processor's cache

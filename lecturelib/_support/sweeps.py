@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib.batches import Batch, suited
-from lecturelib.checks import Array, as_inputs
+from lecturelib._support.batches import Batch, suited
+from lecturelib._support.checks import Array, as_inputs
 from lecturelib.laws import KnownLaw, Law
 from lecturelib.losses import Loss, ScalarLoss
 from lecturelib.predictors import Rule

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from lecturelib.checks import Array, column_names, drop_single_column, set_fields
+from lecturelib._support.checks import Array, column_names, drop_single_column, set_fields
+from lecturelib._support.shortcuts import is_plain
 from lecturelib.losses.log import is_distribution
 from lecturelib.losses.loss import Loss, Output
 from lecturelib.predictors.rule import Predictor, Rule
-from lecturelib.shortcuts import is_plain
 
 Fit = TypeVar("Fit")
 #: The method of a scikit-learn classifier that gives each kind of prediction.
