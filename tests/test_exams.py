@@ -12,7 +12,7 @@ from scipy import stats
 
 from lecturelib.course.sets.catalogue import select
 from lecturelib.course.sets.key import answer_key
-from lecturelib.course.sets.paper.sheet import Sheet
+from lecturelib.course.sets.paper.layout import Paper
 
 
 @pytest.mark.parametrize(("name", "minutes"), [("midterm", 90), ("final", 180)])
@@ -27,7 +27,7 @@ def test_the_steps_add_up_and_the_versions_differ(name, minutes):
         assert sum(map(int, steps)) == part.points, part.label
         assert not part.hint and not part.solved, "an exam is for pencil and paper"
     key = answer_key(exam)
-    papers = [Sheet.numbered(exam, key, number) for number in range(1, 5)]
+    papers = [Paper.numbered(exam, key, number) for number in range(1, 5)]
     for one, other in itertools.combinations(papers, 2):
         differs = [
             target.right_answer(one.versions[part]) != target.right_answer(other.versions[part])

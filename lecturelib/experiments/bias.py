@@ -14,7 +14,7 @@ from lecturelib.estimate import Estimate
 from lecturelib.experiments.excess import gap
 from lecturelib.experiments.moments import Moments
 from lecturelib.experiments.nodes import Nodes, exact_nodes, resolution, scattered_nodes
-from lecturelib.experiments.outcomes import Result, Results, as_offered, setting
+from lecturelib.experiments.outcomes import ExperimentResult, Results, as_offered, setting
 from lecturelib.experiments.repeats import UNRELIABLE, Repeats
 from lecturelib.experiments.sampling import sample_blocks
 from lecturelib.laws import KnownLaw
@@ -45,7 +45,7 @@ class Curves:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BiasVariance(Result):
+class BiasVariance(ExperimentResult):
     """The three terms of E R(ĥₙ), integrated over X.
 
     Both random terms are estimated without bias, so a squared bias that is truly zero can

@@ -12,7 +12,7 @@ from lecturelib.classes.hypothesis import HypothesisClass
 from lecturelib.estimate import Estimate, roughest
 from lecturelib.experiments.excess import difference, gap, true_risks
 from lecturelib.experiments.nodes import resolution
-from lecturelib.experiments.outcomes import Result, Results, as_offered, setting
+from lecturelib.experiments.outcomes import ExperimentResult, Results, as_offered, setting
 from lecturelib.experiments.plan import Plan
 from lecturelib.experiments.repeats import UNRELIABLE, Repeats
 from lecturelib.laws import Law
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Decomposition(Result):
+class Decomposition(ExperimentResult):
     """The terms of the excess risk. A term holds NaN where its predictor does not exist."""
 
     #: R*.

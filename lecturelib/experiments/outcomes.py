@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class ExperimentResult:
     """The outcome of learning with ``H`` on ``repeats`` samples of size ``n``."""
 
     H: Any

@@ -10,7 +10,7 @@ from pypdf import PdfReader
 
 from lecturelib.cli import main
 from lecturelib.course.sets.key import answer_key
-from lecturelib.course.sets.paper.sheet import Sheet
+from lecturelib.course.sets.paper.layout import Paper
 from lecturelib.course.sets.parsing import parse
 from tests.course.classroom import save, source
 from tests.site.conftest import chromium_path  # noqa: F401
@@ -110,20 +110,20 @@ def test_each_version_has_its_own_numbers_and_its_own_key(printed):
     assert len(seen) == 4
 
 
-def sheets(notebook, count):
+def papers(notebook, count):
     problems = parse(notebook, "hw1")
     key = answer_key(problems)
-    return [Sheet.numbered(problems, key, k) for k in range(1, count + 1)]
+    return [Paper.numbered(problems, key, k) for k in range(1, count + 1)]
 
 
 def test_a_statement_repeats_only_when_all_have_been_used():
-    codes = [sheet.code for sheet in sheets(homework(), 7)]
+    codes = [paper.code for paper in papers(homework(), 7)]
     assert len(set(codes[:6])) == 6 and codes[6] == codes[0]
 
 
 def test_a_corrected_answer_keeps_the_papers_and_a_new_question_does_not():
     def codes(notebook):
-        return {sheet.code for sheet in sheets(notebook, 3)}
+        return {paper.code for paper in papers(notebook, 3)}
 
     assert codes(homework(product=PRODUCT.replace("a * b", "a + b"))) == codes(homework())
     assert not codes(homework("Then add 1.")) & codes(homework())

@@ -12,7 +12,7 @@ from lecturelib.authoring.browser import chromium, visit
 from lecturelib.course.answers.personal import VERSIONS
 from lecturelib.course.errors import CourseError
 from lecturelib.course.sets.key import answer_key
-from lecturelib.course.sets.paper.sheet import Sheet
+from lecturelib.course.sets.paper.layout import Paper
 from lecturelib.course.sets.problem_set import ProblemSet
 
 _MARGIN = Markup(
@@ -50,13 +50,13 @@ def print_papers(
     private = folder.parent / f"{folder.name}-solutions"
     wanted = {}
     for number in range(1, count + 1):
-        sheet = Sheet.numbered(problems, key, number)
+        paper = Paper.numbered(problems, key, number)
         version = f"-v{number:0{len(str(count))}}" if count > 1 else ""
         name = f"{notebook.stem}{version}.pdf"
         if papers:
-            wanted[notebook.with_name(name)] = sheet, False
+            wanted[notebook.with_name(name)] = paper, False
         if solutions:
-            wanted[private / f"SOLUTIONS-{name}"] = sheet, True
+            wanted[private / f"SOLUTIONS-{name}"] = paper, True
     for path in wanted:
         if path.exists() and not _is_untouched(path.read_bytes()):
             raise CourseError(
@@ -68,15 +68,15 @@ def print_papers(
         return {path: _sealed(_print(page, *each)) for path, each in wanted.items()}
 
 
-def _print(page: Page, sheet: Sheet, solutions: bool) -> bytes:
+def _print(page: Page, paper: Paper, solutions: bool) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        document = Path(folder, "sheet.html")
-        document.write_text(sheet.html(solutions), encoding="utf-8")
+        document = Path(folder, "paper.html")
+        document.write_text(paper.html(solutions), encoding="utf-8")
         visit(page, document.as_uri())
     if fault := page.evaluate(_FAULT):
-        raise CourseError(f"{sheet.problems.name} cannot be printed. In {fault}")
+        raise CourseError(f"{paper.problems.name} cannot be printed. In {fault}")
     page.evaluate("fitFormulas(0)")
-    names = filter(None, (sheet.problems.title, sheet.version, f"Code {sheet.code}"))
+    names = filter(None, (paper.problems.title, paper.version, f"Code {paper.code}"))
     warning = Markup("<b>SOLUTIONS. Do not hand out with the paper.</b>")
     return page.pdf(
         prefer_css_page_size=True,

@@ -17,13 +17,13 @@ from lecturelib.course.sets.markup import JINJA, markdown_parser, tex
 from lecturelib.course.sets.problem_set import Cell, Exercise, ProblemSet, sources
 
 _MARKDOWN = markdown_parser(tex, trusted=True)
-_TEMPLATE = Path(__file__).with_name("sheet.html")
+_TEMPLATE = Path(__file__).with_name("paper.html")
 _FITTING = Path(__file__).resolve().parents[3] / "sphinxext" / "static" / "formulas.js"
 _FORMS = {"letter": "one letter", "letters": "all the right letters"}
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Paper:
     """The paper with this `number`. `versions` says which numbers each exercise shows."""
 
     problems: ProblemSet
@@ -68,7 +68,7 @@ class Sheet:
         cells = [c for c in problems.opening if needs_code or c.cell_type == "markdown"]
         opening = "\n\n".join(map(_markdown, cells)).replace(f"# {problems.title}", "", 1)
         return JINJA.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(
-            sheet=self,
+            paper=self,
             solutions=solutions,
             title=_render(f"# {problems.title}"),
             opening=_render(opening),
