@@ -3,7 +3,6 @@
 import inspect
 import re
 from collections.abc import Iterator
-from types import ModuleType
 from typing import Any
 
 from docutils import nodes
@@ -39,17 +38,9 @@ def setup(app: Sphinx) -> None:
 
 def public_names() -> Iterator[tuple[str, Any]]:
     """The functions and classes reached as `lecturelib.NAME`, with NAME perhaps dotted."""
-    for name, value in vars(lecturelib).items():
-        if name.startswith("_"):
-            continue
-        if not isinstance(value, ModuleType):
-            yield name, value
-        # Importing binds every subpackage here too. Only a module put here on purpose counts.
-        elif value.__name__ != f"lecturelib.{name}" or value is lecturelib.figures:
-            for inner, member in vars(value).items():
-                home = getattr(member, "__module__", "")
-                if not inner.startswith("_") and home.startswith(value.__name__):
-                    yield f"{name}.{inner}", member
+    for prefix, package in ("", lecturelib), ("figures.", lecturelib.figures):
+        members = [(prefix + name, getattr(package, name)) for name in package.__all__]
+        yield from sorted((m for m in members if callable(m[1])), key=lambda m: m[1].__module__)
 
 
 class PublicNames(SphinxDirective):

@@ -246,7 +246,7 @@ def test_only_an_edit_to_what_ran_empties_the_cache(tmp_path, monkeypatch):
             for path in paths:
                 path.write_bytes(path.read_bytes() + b"# edited\n")
         runs.clear()
-        for code in "", "import lecturelib":
+        for code in "", "from lecturelib import risk":
             work = Notebook(Machine(box, tmp_path / "runs"))
             assert work.type("chance", f"{code}\n@ = 3 / 8").score("chance").points == 1
         return len(runs)
@@ -254,7 +254,7 @@ def test_only_an_edit_to_what_ran_empties_the_cache(tmp_path, monkeypatch):
     assert runs_after_editing() == 2
     tools = "course/grading", "course/sets", "figures", "sphinxext", "authoring"
     assert runs_after_editing("cli.py", *(f"{tool}/**/*.py" for tool in tools)) == 0
-    assert runs_after_editing("theory/bounds.py") == 1
+    assert runs_after_editing("risks.py") == 1
     assert runs_after_editing("course/answers/plain.py") == 2
     assert runs_after_editing("course/grading/scoring/worker.py") == 2
 

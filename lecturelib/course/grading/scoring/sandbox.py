@@ -21,16 +21,13 @@ SCRATCH = 64 * MB
 _LIBRARY = Path("/opt/course")
 _PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
 _SYSTEM = ("/etc/alternatives", "/etc/ld.so.cache", "/usr/share/zoneinfo")
-# A worker's time goes into imports. They make hardly any garbage, and each package's own
-# `__init__` is left until a notebook needs it. The worker is loaded by its path, so that no
-# other file of the grader runs here.
+# A worker's time goes into imports. They make hardly any garbage. The worker is loaded by its
+# path, so that no other file of the grader runs here.
 _START = """\
-import gc, sys, importlib.util as util
+import gc, importlib.util as util
 gc.set_threshold(50_000)
-package = sys.modules["lecturelib"] = util.module_from_spec(util.find_spec("lecturelib"))
-spec = util.find_spec("lecturelib.course")
-package.course = sys.modules[spec.name] = util.module_from_spec(spec)
-spec = util.spec_from_file_location("worker", package.__path__[0] + "/{}")
+import lecturelib
+spec = util.spec_from_file_location("worker", lecturelib.__path__[0] + "/{}")
 spec.loader.exec_module(worker := util.module_from_spec(spec))
 worker.main({}, {})"""
 _ADVICE = """\

@@ -30,7 +30,6 @@ from lecturelib.course.answers.plain import plain
 _MAIN = types.ModuleType("__main__")
 _compile = codeop.Compile()  # remembers `from __future__` imports, as a kernel does
 _PLACES = 4
-_unloaded: dict[str, Any] = {}
 _count = 0
 """How many statements have run."""
 _places: dict[str, list[dict[str, Any]]] = {}
@@ -49,15 +48,6 @@ def _ipython() -> Any:
     return Shell.instance(user_module=_MAIN)
 
 
-def _load_library(code: str) -> None:
-    """Finish importing each package before the first code that may use it."""
-    rest = re.sub(r"^from lecturelib import course$", "", code, flags=re.M)
-    for word in "lecturelib", "course":
-        if word in rest and word in _unloaded:
-            package = _unloaded.pop(word)
-            package.__spec__.loader.exec_module(package)
-
-
 def start(descriptor: int) -> None:
     """Put the set's data and the student's own modules beside the notebook."""
     with open(descriptor, "rb") as stream:
@@ -65,8 +55,6 @@ def start(descriptor: int) -> None:
     for name, content in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content)
-        if name.endswith(".py"):
-            _load_library(content.decode("latin-1"))
     sys.path.insert(0, os.getcwd())
 
 
@@ -93,7 +81,6 @@ def run(statement: str) -> None:
     """Run one statement of the notebook."""
     global _count
     _count += 1
-    _load_library(statement)
     getdoc, collects = inspect.getdoc, gc.isenabled()
     if re.match(r"(import|from) scipy\b", statement):
         # A third of this import goes into rewriting docstrings. It sees none, as under -OO.
@@ -165,7 +152,7 @@ def imported() -> list[str]:
     """The files of `lecturelib` that have run here, by their paths within the package."""
     ours = [m for name, m in list(sys.modules.items()) if name.split(".")[0] == "lecturelib"]
     root = f"{sys.modules['lecturelib'].__path__[0]}/"
-    return [str(m.__file__).removeprefix(root) for m in ours if m not in _unloaded.values()]
+    return [str(m.__file__).removeprefix(root) for m in ours]
 
 
 def main(memory: int, disk: int) -> None:
@@ -185,9 +172,6 @@ def main(memory: int, disk: int) -> None:
         os.dup2(nowhere, standard)
     vars(_MAIN).update(get_ipython=_ipython, display=lambda *args, **kwargs: None)
     sys.modules["__main__"] = _MAIN
-    _unloaded.update(
-        lecturelib=sys.modules["lecturelib"], course=sys.modules["lecturelib.course"]
-    )
 
     actions: dict[str, Any] = {
         f.__name__: f for f in (start, split, run, note, places, call, read, imported)
