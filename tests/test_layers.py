@@ -1,6 +1,8 @@
 """Imports run one way, so that each part of the library can be read without those above it."""
 
 import ast
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -21,9 +23,10 @@ LAYERS = [
     "sweeps",
     "classes",
     "learners likelihood",
-    "theory experiments",
-    "__init__",
+    "theory",
     "figures",
+    "experiments",
+    "__init__",
     "authoring course sphinxext cli __main__",
 ]
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer.split()}
@@ -51,11 +54,16 @@ def test_a_layer_imports_only_from_below(home):
         for name in imported(path) if layer(path.parts) == home else ():
             package, *parts = name.split(".")
             part = layer(parts)
-            # A result's plot() imports the figures when it is called.
-            if package != "lecturelib" or (home, part) == ("experiments", "figures"):
+            if package != "lecturelib":
                 continue
             below = HEIGHT[part] < HEIGHT[home]
             assert below or part == home or HEIGHT[home] == TOOLS, f"{path} imports {name}"
+
+
+def test_the_mathematics_loads_no_plotting_library():
+    code = "import sys; from lecturelib import *; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"matplotlib", "ipywidgets"} & set(loaded)
 
 
 def test_every_module_has_a_layer():

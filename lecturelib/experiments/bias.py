@@ -95,11 +95,13 @@ class BiasVariance(ExperimentResult):
 
     def plot(self) -> "Figure":
         """The fan of fits if there are curves on the line, and otherwise the three terms."""
-        from lecturelib.figures.plots import fan, three_terms
+        from lecturelib.figures.plots import distributions, fan, three_terms
 
         if self.curves is not None and self.curves.X.shape[1] == 1:
             return fan(self.curves, self.notes())
-        return three_terms(self)
+        if not self.reliable:
+            return distributions([self.excess])
+        return three_terms(self.noise, self.squared_bias, self.variance)
 
 
 @overload

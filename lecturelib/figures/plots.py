@@ -1,16 +1,17 @@
-"""The drawings behind the ``plot`` methods of the experiments' results."""
+"""The drawings behind the ``plot`` methods of the experiments' results.
+
+The experiments import this module, so it imports none of their types.
+"""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from lecturelib._support.checks import Array
-from lecturelib.experiments.bias import BiasVariance, Curves
-from lecturelib.experiments.decomposition import Decomposition
-from lecturelib.experiments.repeats import Repeats
+from lecturelib.estimate import Estimate
 from lecturelib.figures.colours import (
     APPROXIMATION,
     BAYES,
@@ -26,7 +27,21 @@ from lecturelib.figures.panel import axes
 _STYLES = {"optimisation": (OPTIMISATION, "--"), "excess": (INK, ":")}
 
 
-def distributions(terms: Sequence[Repeats], approximation: float | None = None) -> Figure:
+class Term(Protocol):
+    """A quantity with one value for each repeat, as a `Repeats` holds it."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def values(self) -> Array: ...
+    @property
+    def existing(self) -> "Term": ...
+    def quantile(self, q: Any, /) -> Any: ...
+    def notes(self) -> list[str]: ...
+    def __len__(self) -> int: ...
+
+
+def distributions(terms: Sequence[Term], approximation: float | None = None) -> Figure:
     """The distribution function of each term, which shows a heavy tail without harm."""
     ax = axes("value", "share of repeats at or below", ylim=(0, 1.02))
     levels = np.linspace(0, 1, 401)
@@ -53,8 +68,8 @@ def distributions(terms: Sequence[Repeats], approximation: float | None = None) 
     )
 
 
-def fan(curves: Curves, notes: Sequence[str]) -> Figure:
-    """Some fits around their mean, beside the pointwise terms."""
+def fan(curves: Any, notes: Sequence[str]) -> Figure:
+    """The fits in a `Curves` around their mean, beside the pointwise terms."""
     order = np.argsort(curves.X[:, 0])
     x = curves.X[order, 0]
     low, high = np.quantile(np.vstack([curves.fits, curves.bayes]), [0.01, 0.99])
@@ -78,15 +93,13 @@ def fan(curves: Curves, notes: Sequence[str]) -> Figure:
     )
 
 
-def three_terms(result: BiasVariance) -> Figure:
-    """Bars for the noise, the squared bias and the variance, if their means can be trusted."""
-    if not result.reliable:
-        return distributions([result.excess])
+def three_terms(noise: Estimate, squared_bias: Estimate, variance: Estimate) -> Figure:
+    """Bars for the noise, the squared bias and the variance."""
     ax = axes("term", "contribution to the risk")
     ax.bar(
         ["noise", "squared bias", "variance"],
-        [result.noise, result.squared_bias, result.variance],
-        yerr=[0, result.squared_bias.error, result.variance.error],
+        [noise, squared_bias, variance],
+        yerr=[0, squared_bias.error, variance.error],
         color=[BAYES, BEST, ERM],
     )
     return Figure(
@@ -105,10 +118,12 @@ def comparison(results: Sequence[Any]) -> Figure:
         x, label = np.arange(1, len(results) + 1), "position in the list"
     ax = axes(label, "contribution to the risk")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    draw: Any = {BiasVariance: _means, Decomposition: _terms, Repeats: _medians}[
-        type(results[0])
-    ]
-    caption = draw(ax, x, results)
+    if hasattr(results[0], "squared_bias"):
+        caption = _bias_and_variance(ax, x, results)
+    elif hasattr(results[0], "approximation"):
+        caption = _decomposition(ax, x, results)
+    else:
+        caption = _medians(ax, x, results)
     heights = np.concatenate([np.asarray(line.get_ydata(), float) for line in ax.lines])
     heights = heights[np.isfinite(heights)]
     if (heights > 0).any() and heights.max() > 30 * np.quantile(heights[heights > 0], 0.25):
@@ -123,7 +138,7 @@ def comparison(results: Sequence[Any]) -> Figure:
     )
 
 
-def _means(ax: Axes, x: Array, results: Sequence[BiasVariance]) -> str:
+def _bias_and_variance(ax: Axes, x: Array, results: Sequence[Any]) -> str:
     ax.plot(x, [each.noise for each in results], ":", color=BAYES, label="noise")
     for name, colour, line in (("squared_bias", BEST, "--o"), ("variance", ERM, "-o")):
         terms = [getattr(each, name) for each in results]
@@ -136,7 +151,7 @@ def _means(ax: Axes, x: Array, results: Sequence[BiasVariance]) -> str:
     return "Means, in bands of their errors. Those that are unreliable are left out."
 
 
-def _terms(ax: Axes, x: Array, results: Sequence[Decomposition]) -> str:
+def _decomposition(ax: Axes, x: Array, results: Sequence[Any]) -> str:
     approximation = [each.approximation for each in results]
     ax.plot(x, approximation, "-.o", color=APPROXIMATION, markersize=3, label="approximation")
     for name in dict.fromkeys(term.name for each in results for term in each.terms):
@@ -144,7 +159,7 @@ def _terms(ax: Axes, x: Array, results: Sequence[Decomposition]) -> str:
     return caption
 
 
-def _medians(ax: Axes, x: Array, terms: Sequence[Repeats], name: str = "excess risk") -> str:
+def _medians(ax: Axes, x: Array, terms: Sequence[Term], name: str = "excess risk") -> str:
     colour, line = _STYLES.get(name, (ESTIMATION, "-"))
     present = [term.existing for term in terms]
     low, median, high = np.transpose(
