@@ -486,3 +486,13 @@ def test_an_old_export_does_not_hide_a_teachers_grade(course):
     with locked(course.out) as record:
         summary = grade(record, Request(course.problems, course.root / "in.zip", Sandbox, old))
     assert summary.ready == 0 and "a teacher gave 7" in str(summary.warnings)
+
+
+def test_decisions_hold_for_work_on_paper_and_a_teammate_is_asked_about(course):
+    course.hand_in("ana")
+    course.write("out/marks.csv", "exercise,student,mark\n1,bo,2\n2,bo,2\n3,bo,2")
+    course.decide("submission,days late\nbo,2")
+    ana, bo = course.grade("name,team\nana,red\nbo,red\n", penalty="1/day")
+    assert bo["total"] == "4" and "Is this the team's?" in ana["notes"]
+    course.edit("decisions.csv", lambda row: row["submission"] == "bo" and {"grade": "no"})
+    assert pick(course.grade(), "total", "status")[1] == ("", "missing")

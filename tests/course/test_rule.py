@@ -94,6 +94,7 @@ def votes(score):
         ("one", ['@ = "B" or "C"'], "cannot be read", None),
         ("one", ["b, c = 'BC'\n@ = b or c"], "cannot be read", None),
         ("several", ["@ = 'A'\n'C'"], "", None),
+        ("chance", ["@ = 1/8\n    + 2/8"], "", None),
         ("one", ["@ = None"], "not attempted", 0),
     ],
 )

@@ -1,6 +1,7 @@
 """What earlier versions stored: results folders, and handouts of the book's own sets.
 
-Commit 66af554 wrote the zips of format 1, and a56cc6a that of format 2.
+Commit 66af554 wrote the zips of format 1, and a56cc6a that of format 2. The zip of
+format 3 is the record of that same class, and guards the hashes that its marks name.
 """
 
 import shutil
@@ -69,6 +70,12 @@ def test_a_messy_term_of_format_2_comes_over_whole(unpack, capsys):
     assert totals == ["7", "9", "9", "13", "4", "8", "", "7"]
     Path("results/marks.csv").write_bytes(old_marks.replace(b'"4","Good."', b'"1","Good."'))
     assert "markers disagree" in grade("hw1.ipynb", "late.zip")[3]["notes"], "an older copy"
+
+
+def test_a_record_of_format_3_keeps_its_totals(unpack):
+    unpack("format3-class.zip")
+    totals = [row["total"] for row in grade("hw1.ipynb", "late.zip")]
+    assert totals == ["9", "9", "9", "13", "4", "8", "", ""]
 
 
 def test_a_folder_of_format_2_that_lost_its_hidden_part_forgets_no_penalty(unpack, capsys):

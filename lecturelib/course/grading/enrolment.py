@@ -67,7 +67,17 @@ class Enrolment:
                     # A file under one student's name may have been credited to another.
                     name = student.label + " (no work)" * (plain_id(student.label) in taken)
                     entry.label, entry.labels = entry.label or name, [*entry.labels, name]
-                self._decisions.about(self._names(entry), "extension")  # it may come early
+                if not entry.submissions:  # it may have been handed in on paper
+                    choices = self._decisions.about(self._names(entry), "grade")
+                    entry.dropped = any(choice["value"] == "no" for choice in choices)
+                    days = self._days(entry, "days late"), self._days(entry, "extension")
+                    self._charge(entry, True, *days, penalty, points)
+                elif len(entry.students) == 1 and not (
+                    entry.question or entry.submissions[0].lms
+                ):
+                    mates = roster.team(entry.students[0].team)
+                    if any(mate not in works for mate in mates):
+                        entry.question = f"A teammate has no work. Is this the team's? {_WHOSE}"
             places = {student: n for n, student in enumerate(roster.students)}
             entries.sort(
                 key=lambda e: min((places[s] for s in e.students), default=len(places))

@@ -26,6 +26,7 @@ class Entry:
     changed: int = 0
     page: str = ""
     unmatched: bool = False
+    dropped: bool = False
     hold: str = ""
     question: str = ""
     late: str = ""

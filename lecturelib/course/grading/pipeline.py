@@ -190,9 +190,8 @@ def _refuse_other_work(new: Sequence[Entry], source: Path) -> None:
 
 def _apply(marks: Marks, entry: Entry, problems: ProblemSet) -> None:
     scores = {exercise.name: marks.apply(entry, exercise) for exercise in problems.exercises}
-    if entry.result.trouble == SEVERAL or not (
-        entry.files or any(s.seen for s in scores.values())
-    ):
+    on_paper = not entry.dropped and any(score.seen for score in scores.values())
+    if entry.result.trouble == SEVERAL or not (entry.files or on_paper):
         scores = {}  # there is nothing to mark
     entry.result = replace(entry.result, scores=scores)
 

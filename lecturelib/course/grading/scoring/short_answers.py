@@ -86,6 +86,8 @@ class ShortAnswer:
             doubt = next((cell_error(e) for e in every if is_local(e) and not causes), "")
         if (tree := parse(self._cells[typed.cell].source)) and any(map(_is_bare, tree.body)):
             doubt = doubt or "its cell has another value, on a line of its own"
+        if failed and not typed.misread:  # the line may go on where Python cannot follow
+            doubt = doubt or error
         witnesses += self._rivals(typed, own)
         if not (is_read or saved) and score.points is not None:
             if self._name in self._seen.run.unsteady:
