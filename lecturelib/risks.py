@@ -46,6 +46,9 @@ def empirical_risk(h: Any, loss: Loss, X: ArrayLike, y: ArrayLike) -> float:
     inputs, outputs = as_sample(in_order(X, rule.columns), y)
     some = slice(None, None, len(inputs) // PROBES + 1)
     rule.check(loss, lambda: (inputs[some], outputs[some]))
+    if rule.output == "labels" and rule.region(inputs.shape[1]) is not None:
+        # A half-space or a box may predict only +1, and then the labels 0 and 1 would pass.
+        loss(outputs, -1)
     return float(loss(outputs, predictions(rule, inputs)).mean())
 
 

@@ -75,6 +75,11 @@ def is_list(offered: object) -> bool:
     return isinstance(offered, Iterable) and not hasattr(offered, "fit")
 
 
+def is_estimator(offered: object) -> bool:
+    """Whether this is a scikit-learn estimator."""
+    return hasattr(offered, "get_params") and not isinstance(offered, type)
+
+
 def takes(function: object, count: int) -> bool:
     """Whether this is a function that can be called with so many arguments."""
     try:
@@ -105,7 +110,7 @@ def as_learners(
     def adapt(each: Any) -> Learner:
         if isinstance(each, HypothesisClass):
             return ERM(each.under(fit_loss) if fit_loss else each, fit_loss or loss, ridge)
-        estimator = hasattr(each, "get_params") and not isinstance(each, type)
+        estimator = is_estimator(each)
         if not (estimator or takes(each, 2)):
             raise TypeError(
                 "Expected a learner: a class such as Polynomials(3) or a scikit-learn "

@@ -1,4 +1,4 @@
-"""The mean of the k nearest outputs."""
+"""The mean of the k nearest outputs, and the vote of the k nearest labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,15 +6,16 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-import scipy
 
+from lecturelib._numerics.nearest import NeighbourSearch
 from lecturelib._support.batches import Batch
 from lecturelib._support.checks import Array, as_count, frozen, require_numbers, set_fields
+from lecturelib._support.errors import TooLargeError
 from lecturelib._support.sweeps import Sweep
 from lecturelib.learners.learner import Learner
 from lecturelib.predictors import Rule
 
-BLOCK = 2**21  # distances held at once
+MOST_VOTES = 5 * 10**7  # rows times classes
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,18 @@ class NearestNeighbours(Learner):
     """The learner whose prediction at x is the mean output of the k inputs nearest to x.
 
     The distance is the largest difference of a coordinate, which scikit-learn calls
-    ``metric="chebyshev"``, and of equally near inputs the earlier row counts as nearer. For
-    labels ±1 the mean is a score, whose sign is the majority vote.
+    ``metric="chebyshev"``. Inputs that tie for the last places share those places equally,
+    so the order of the rows does not matter.
+
+    For the labels ±1 or 0, …, K − 1, ``classifier(h)`` is the vote of the neighbours, and a
+    tied vote goes to the larger label. Experiments and selection take this vote whenever the
+    loss compares labels.
 
     >>> NearestNeighbours(2)([0, 1, 5], [10, 20, 60])([0.2, 4.0]).tolist()
     [15.0, 40.0]
+    >>> import lecturelib as ll
+    >>> ll.classifier(NearestNeighbours(3)([0, 1, 2], [0, 2, 0]))([1]).tolist()
+    [0]
     """
 
     k: int
@@ -40,7 +48,9 @@ class NearestNeighbours(Learner):
 
     @classmethod
     def fit_together(cls, learners: Sequence[Self], X: Array, y: Array) -> Sequence[Batch[Any]]:
-        return _Counts([each.k for each in learners], list(map(_Sample, X, y))).batches()
+        return _NeighbourSweep(
+            [each.k for each in learners], list(map(_Sample, X, y))
+        ).batches()
 
 
 class _Sample:
@@ -52,7 +62,7 @@ class _Sample:
     def means(self, ks: Sequence[int], X: Array) -> Array:
         """The ``(len(ks), m)`` means of the nearest outputs."""
         if self.sums is None:
-            return self._by_search(ks, X)
+            return self._search.means(ks, X)[:, :, 0]
         order, rounding = X[:, 0].argsort(), 1e-14 * np.abs(self._sorted[[0, -1]]).max()
         x, found, tied = X[order, 0], np.empty((len(ks), len(X))), np.zeros(len(X), dtype=bool)
         for row, k in zip(found, ks, strict=True):
@@ -65,7 +75,7 @@ class _Sample:
             for edge in np.flatnonzero(before < after).tolist():
                 tied[order[before[edge] : after[edge]]] = True
         if tied.any():
-            found[:, tied] = self._by_search(ks, X[tied])
+            found[:, tied] = self._search.means(ks, X[tied])[:, :, 0]
         return found
 
     def levels(self, k: int) -> Array:
@@ -92,20 +102,24 @@ class _Sample:
         return np.append(0.0, (self.y - self.y[0])[self.X[:, 0].argsort()].cumsum())
 
     @cached_property
-    def _tree(self) -> Any:
-        return scipy.spatial.KDTree(self.X)
+    def _search(self) -> NeighbourSearch:
+        return NeighbourSearch(self.X, self.y[:, None])
 
-    def _by_search(self, ks: Sequence[int], X: Array) -> Array:
-        most, counts, parts = max(ks), np.array(ks), []
-        for part in np.array_split(X, 1 + len(X) * most // BLOCK):
-            distances, rows = self._tree.query(part, most + 1, p=np.inf)
-            # The tree breaks ties as it likes, so those points are compared with every input.
-            tied = np.flatnonzero((distances[:, counts] == distances[:, counts - 1]).any(1))
-            for some in np.array_split(tied, 1 + len(tied) * len(self.X) // BLOCK):
-                every = scipy.spatial.distance.cdist(part[some], self.X, "chebyshev")
-                rows[some, :most] = every.argsort(axis=1, stable=True)[:, :most]
-            parts.append(self.y[rows[:, :most]].cumsum(axis=1)[:, counts - 1] / counts)
-        return np.concatenate(parts).T
+    @cached_property
+    def could_be_classes(self) -> bool:
+        """Whether the outputs are among 0, 1, 2, …, so that their sign is no vote."""
+        return bool(self.y.min() >= 0 and (self.y == self.y.round()).all())
+
+    @cached_property
+    def votes(self) -> tuple[Array, NeighbourSearch]:
+        """The labels, from the largest down, and a search that gives the share of each."""
+        labels = np.unique(self.y)[::-1]
+        if len(labels) * len(self.y) > MOST_VOTES:
+            raise TooLargeError(
+                f"A vote among {len(labels):,} classes on {len(self.y):,} rows is too large. "
+                "If y is a quantity, use a loss such as SquareLoss."
+            )
+        return labels.astype(int), NeighbourSearch(self.X, self.y[:, None] == labels)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -139,15 +153,46 @@ class LocalMean(Rule):
     def trusted(self) -> bool:
         return self.dim == 1
 
+    @property
+    def classify(self) -> Rule:
+        """The vote among the classes 0, …, K − 1. For other outputs, a label is a sign."""
+        if not self.sample.could_be_classes:
+            raise AttributeError("The outputs are not the classes 0, ..., K - 1.")
+        vote = Vote(self)
+        set_fields(vote, columns=self.columns)
+        return vote
 
-class _Counts(Sweep):
+
+@dataclass(frozen=True)
+class Vote(Rule):
+    """The most frequent label among the neighbours."""
+
+    mean: LocalMean
+    output = "labels"
+
+    @property
+    def dim(self) -> int:
+        return self.mean.dim
+
+    def predict(self, X: Array) -> Array:
+        labels, search = self.mean.sample.votes
+        return np.asarray(labels[search.means([self.mean.k], X)[0].argmax(axis=1)])
+
+    def edges(self) -> Array:
+        return self.mean.edges()
+
+    @property
+    def trusted(self) -> bool:
+        return self.mean.trusted
+
+
+class _NeighbourSweep(Sweep):
     """Several values of k, which share one search of each sample."""
-
-    steps = True
 
     def __init__(self, ks: list[int], samples: list[_Sample]) -> None:
         super().__init__(len(ks), len(samples))
         self.ks, self.arranged = ks, samples
+        self.steps = all(each.y.min() < 0 or (each.y == 1).all() for each in samples)
         self.member(int(np.argmax(ks)), 0)  # refuses a k that is too large
 
     def member(self, learner: int, sample: int) -> Rule:

@@ -7,19 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib._support.batches import Batch, suited
-from lecturelib._support.checks import Array, Seed, as_floats, as_sample
+from lecturelib._support.checks import Array, Seed
 from lecturelib._support.errors import NoMinimiserError
-from lecturelib._support.progress import progress
 from lecturelib._support.tables import name_of, table
 from lecturelib.classes.finite import first_least
-from lecturelib.classes.hypothesis import HypothesisClass
-from lecturelib.learners.adapter import LearnerLike, as_learners, listed
-from lecturelib.learners.learner import fit_all
-from lecturelib.learners.splitting import fold_numbers, held_out
+from lecturelib.learners.adapter import LearnerLike, listed
+from lecturelib.learners.splitting import all_splits, one_split
+from lecturelib.learners.validation import Validation
 from lecturelib.losses import Loss
-from lecturelib.predictors import Predictor, classifier, remember_columns
-from lecturelib.risks import empirical_risk
+from lecturelib.predictors import Predictor
 
 TIE = 1e-12  # equal counts of mistakes can differ this much, once summed over many folds
 
@@ -70,7 +66,8 @@ def hold_out(
     X: ArrayLike,
     y: ArrayLike,
     *,
-    validation: float = 0.25,
+    validation: Any = 0.25,
+    groups: ArrayLike | None = None,
     ridge: ArrayLike = 0.0,
     fit_loss: Loss | None = None,
     rng: Seed = 0,
@@ -81,19 +78,24 @@ def hold_out(
     value of ``ridge``. With ``fit_loss``, classes are fitted under that loss and scored under
     ``loss``; if that judges labels, the predictor is the sign of the fit.
 
-    A random share ``validation`` of the rows is held out. The winner is not fitted again, so
-    that the hold-out guarantee applies to it.
+    A random share ``validation`` of the rows is held out, or of the ``groups`` if each row
+    has one. It may also be a splitter or a list, as in `cross_validate`, with a single split.
+    The winner is not fitted again, so that the hold-out guarantee applies to it.
+
+    A scikit-learn estimator gets X and y as they are, so they may hold text, missing values
+    or a sparse matrix. If they do, the predictor is the fitted model's own method, such as
+    ``predict``. Under `ZeroOneLoss` and `LogLoss`, classes may have names for any learner.
 
     >>> import lecturelib as ll
     >>> X, y = ll.NoisyCurve(lambda x: x**2, noise=0.05).sample(100, rng=0)
     >>> hold_out([ll.Polynomials(p) for p in range(3)], ll.SquareLoss(), X, y).index
     2
     """
-    contest = _Contest(listed(classes), as_floats(ridge, "ridge"), loss, fit_loss, X, y, rng)
-    fits, scores = contest.validate(held_out(len(contest.y), validation, rng))
+    trial = Validation(listed(classes), ridge, loss, fit_loss, X, y, rng)
+    fits, scores = trial.run(one_split(validation, trial.X, trial.y, groups, rng))
     best = _winner(scores)
-    chosen = remember_columns(contest.judged(best, fits[best][0]), X)
-    return Selection("validation risk", contest.candidates, scores, best, chosen)
+    chosen = trial.predictor(best, fits[best])
+    return Selection("validation risk", trial.candidates, scores, best, chosen)
 
 
 def cross_validate(
@@ -102,16 +104,21 @@ def cross_validate(
     X: ArrayLike,
     y: ArrayLike,
     *,
-    folds: int | ArrayLike = 5,
+    folds: Any = 5,
+    groups: ArrayLike | None = None,
     ridge: ArrayLike = 0.0,
     fit_loss: Loss | None = None,
     rng: Seed = 0,
 ) -> Selection:
     """Score each row by a fit that left its fold out, and refit the winner on all rows.
 
-    ``folds`` is a number of random folds, or one fold name per row. Name them when rows
-    depend on each other: give the year, say, or the patient. The other arguments are those
-    of `hold_out`.
+    ``folds`` is a number of random folds, one fold name per row, a scikit-learn splitter such
+    as ``StratifiedKFold(5)``, or a list of pairs (training rows, validation rows). When rows
+    depend on each other, give ``groups``, such as each row's patient: random folds then keep
+    each group whole, and a splitter receives them. The other arguments are those of `hold_out`.
+
+    The score is the mean loss over all validation rows. So it weights each fold by its size,
+    which the plain mean of ``cross_val_score`` does not.
 
     >>> import lecturelib as ll
     >>> cross_validate(ll.Polynomials(0), ll.SquareLoss(), [1, 2, 3], [0, 0, 3], folds=3)
@@ -119,14 +126,14 @@ def cross_validate(
                            score
     Polynomials(degree=0)    4.5  chosen
     """
-    contest = _Contest(listed(classes), as_floats(ridge, "ridge"), loss, fit_loss, X, y, rng)
-    fold = fold_numbers(len(contest.y), folds, rng)
-    scores = np.zeros(len(contest.candidates))
-    for each in progress(range(fold.max() + 1), "Folds"):
-        scores += np.mean(fold == each) * contest.validate(fold == each)[1]
-    best = _winner(scores)
-    chosen = remember_columns(contest.judged(best, contest.learners[best](X, y)), X)
-    return Selection("cross-validated risk", contest.candidates, scores, best, chosen)
+    trial = Validation(listed(classes), ridge, loss, fit_loss, X, y, rng)
+    totals, count = np.zeros(len(trial.candidates)), 0
+    for training, held in all_splits(folds, trial.X, trial.y, groups, rng):
+        totals += len(held) * trial.run((training, held))[1]
+        count += len(held)
+    best = _winner(scores := totals / count)
+    chosen = trial.predictor(best, trial.refit(best))
+    return Selection("cross-validated risk", trial.candidates, scores, best, chosen)
 
 
 def _winner(scores: Array) -> int:
@@ -136,42 +143,3 @@ def _winner(scores: Array) -> int:
             "some training part, as when its classes are separable. Set ridge above 0."
         )
     return int(first_least(scores, TIE))
-
-
-class _Contest:
-    """The candidates, and the sample on which they compete."""
-
-    def __init__(
-        self,
-        offered: list[Any],
-        ridges: Array,
-        loss: Loss,
-        fit_loss: Loss | None,
-        X: ArrayLike,
-        y: ArrayLike,
-        rng: Seed,
-    ) -> None:
-        self.candidates = tuple((H, r) for H in offered for r in ridges.ravel().tolist())
-        self.learners = [
-            as_learners([H], loss, rng, ridge=r, fit_loss=fit_loss)[0]
-            for H, r in self.candidates
-        ]
-        self.loss, self.by_sign = loss, fit_loss is not None and loss.is_for_labels
-        for learner in self.learners[:: ridges.size]:
-            learner.read(X)
-        self.X, self.y = as_sample(X, y)
-
-    def judged(self, index: int, h: Predictor) -> Predictor:
-        """What the loss judges of a candidate's fit."""
-        surrogate = self.by_sign and isinstance(self.candidates[index][0], HypothesisClass)
-        return classifier(h) if surrogate else suited(h, self.loss)
-
-    def validate(self, held: Array) -> tuple[list[Batch[Any]], Array]:
-        """Each candidate's fit to the other rows, and its mean loss on the held rows."""
-        X, y = self.X.compress(held, axis=0), self.y[held]
-        fits = fit_all(self.learners, self.X.compress(~held, axis=0)[None], self.y[None, ~held])
-        scores = [
-            empirical_risk(self.judged(i, fit[0]), self.loss, X, y) if fit.exists[0] else np.inf
-            for i, fit in enumerate(fits)
-        ]
-        return fits, np.array(scores)

@@ -95,7 +95,7 @@ class Fitted(Rule):
             return values
         # A class that the model has never seen has no column, and the probability zero.
         places = np.asarray(self.model.classes_, dtype=int).clip(0)
-        table = np.zeros((len(X), max(2, places.max() + 1)))
+        table = np.zeros((len(values), max(2, places.max() + 1)))
         table[:, places] = values
         return table
 

@@ -1,7 +1,8 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from scipy import stats
 from sklearn.neighbors import KNeighborsRegressor
 
 import lecturelib as ll
@@ -14,7 +15,10 @@ FEW = {"n": 15, "repeats": 3, "rng": 0}
 
 def brute_force(k, X, y, new):
     distances = np.abs(new[:, None] - X).max(axis=2)
-    return y[distances.argsort(axis=1, stable=True)[:, :k]].mean(axis=1)
+    radius = np.sort(distances)[:, [k - 1]]
+    nearer, tied = distances < radius, distances == radius
+    share = (k - nearer.sum(axis=1)) / tied.sum(axis=1)
+    return (nearer + share[:, None] * tied) @ y / k
 
 
 @pytest.mark.parametrize("d", [1, 2, 20])
@@ -25,12 +29,48 @@ def test_it_agrees_with_scikit_learn(d, k):
     assert ll.NearestNeighbours(k)(X, y)(new) == pytest.approx(peer.predict(new))
 
 
-@given(st.integers(0, 10**6), st.integers(1, 2), st.integers(1, 8), st.booleans())
-def test_ties_and_repeated_inputs_go_to_the_earlier_row(seed, d, k, repeated):
-    rng = np.random.default_rng(seed)
-    X = rng.integers(4, size=(8, d)) if repeated else rng.permutation(8 * d).reshape(8, d)
-    X, y, new = X / 10, 2.0 ** np.arange(8), rng.integers(-2, 18, size=(30, d)) / 20
-    assert ll.NearestNeighbours(k)(X, y)(new) == pytest.approx(brute_force(k, X, y, new))
+def test_ties_give_the_mean_over_all_orders_of_the_rule_that_prefers_earlier_rows():
+    x, y, new = np.array([0, 2, 2, 4, 7]), 2.0 ** np.arange(5), np.arange(8)
+    orders = np.array(list(permutations(range(5))))
+    ranks = np.abs(new[:, None, None] - x[orders]).argsort(stable=True)
+    for k in range(1, 6):
+        means = np.take_along_axis(y[orders][None], ranks, 2)[:, :, :k].mean(axis=(1, 2))
+        assert ll.NearestNeighbours(k)(x, y)(new) == pytest.approx(means)
+
+
+@pytest.mark.parametrize("d", [1, 2, 3, 20])
+@pytest.mark.parametrize("levels", [2, 12, 40, 3000])
+@pytest.mark.parametrize("n", [9, 2000])
+def test_tied_inputs_share_the_last_places_even_after_rounding(n, levels, d):
+    rng = np.random.default_rng(0)
+    X, new = 2 * rng.integers(levels, size=(n, d)), rng.integers(2 * levels, size=(150, d))
+    y, labels = rng.normal(size=n), rng.integers(3, size=n)
+    for k in (1, 4, 9):
+        learner = ll.NearestNeighbours(k)
+        assert learner(X / 10, y)(new / 10) == pytest.approx(brute_force(k, X, y, new))
+        shares = brute_force(k, X, np.eye(3)[labels], new).round(12)
+        votes = ll.classifier(learner(X, labels))(new)
+        assert votes.tolist() == (2 - shares[:, ::-1].argmax(axis=1)).tolist()
+
+
+def test_the_risk_of_a_vote_among_three_classes_matches_a_fine_sum():
+    P, x = ll.GaussianClasses([0, 3, 1.5]), np.linspace(-7, 10, 40_001)[:, None]
+    densities = stats.norm.pdf(x, [0, 3, 1.5]) / 3 * 17 / 40_000
+    found = ll.excess_risk([ll.NearestNeighbours(k) for k in (1, 4)], ZERO_ONE, P, **FEW)
+    for k, excess in zip((1, 4), found, strict=True):
+        for (X, y), value in zip(ll.samples(P, **FEW), excess.values, strict=True):
+            vote = 2 - brute_force(k, X, np.eye(3)[y.astype(int)], x)[:, ::-1].argmax(axis=1)
+            regret = densities.max(axis=1) - densities[np.arange(len(x)), vote]
+            assert value == pytest.approx(regret.sum(), abs=3e-4)
+
+
+def test_two_classes_get_one_score_however_they_are_coded():
+    X, y = ll.GaussianClasses([[0, 0], [1, 1]]).sample(60, rng=0)
+    scores = [
+        ll.cross_validate(ll.NearestNeighbours(4), ZERO_ONE, X, coded).scores[0]
+        for coded in (y, y > 0, y + 2, np.where(y > 0, "well", "ill"))
+    ]
+    assert len(set(scores)) == 1
 
 
 @pytest.mark.parametrize(
@@ -77,7 +117,9 @@ def test_it_serves_in_the_other_experiments_as_scikit_learns_does():
         (lambda: ll.excess_risk(ll.NearestNeighbours(16), SQUARE, RAMP, **FEW), "Lower k"),
         (lambda: ll.NearestNeighbours(1)([0, 1], [0, 1])([[0, 1]]), "1 column"),
         (
-            lambda: ll.cross_validate(ll.NearestNeighbours(1), ZERO_ONE, range(6), [0, 1] * 3),
+            lambda: ll.cross_validate(
+                ll.NearestNeighbours(1), ZERO_ONE, range(6), [-1, 0, 1] * 2
+            ),
             "-1 and",
         ),
     ],

@@ -10,7 +10,10 @@ import lecturelib as ll
 
 
 def knn_predict(X, y, k, X_new):
-    return ll.NearestNeighbours(k)(X, y)(X_new)
+    def nearest(x):
+        return sorted(range(len(X)), key=lambda i: (max(abs(X[i] - x)), i))[:k]
+
+    return np.array([sum(y[i] for i in nearest(x)) / k for x in X_new])
 
 
 def vote_limit(p, eta, k):
