@@ -122,43 +122,50 @@ if TYPE_CHECKING:
         signed,
     )
     from lecturelib.risks import bayes_predictor, bayes_risk, empirical_risk, risk
-    from lecturelib.theory.bounds import (
-        finite_class_bound,
-        half_plane_bound,
-        hoeffding_bound,
-        hoeffding_tail,
-        massart_bound,
-        maximal_bound,
-        sample_size,
-        vc_bound,
-    )
+    from lecturelib.theory.base import sample_size
     from lecturelib.theory.calibration import (
         calibration_bound,
         conditional_risk,
         psi,
         surrogate_minimiser,
     )
-    from lecturelib.theory.complexity import rademacher
-    from lecturelib.theory.counting import growth, labellings, realise
-    from lecturelib.theory.dimension import VCDimension, shatters, vc_dimension
-    from lecturelib.theory.guarantees import (
+    from lecturelib.theory.complexity import (
         ball_bound,
-        lasso_strength,
+        massart_bound,
+        network_bound,
+        rademacher,
+    )
+    from lecturelib.theory.counting import (
+        growth,
+        labellings,
+        log_sauer_bound,
+        realise,
+        sauer_sum,
+    )
+    from lecturelib.theory.deviation import (
+        hoeffding_bound,
+        hoeffding_tail,
         margin_bound,
-        realisable_bound,
+        maximal_bound,
         stability_bound,
+    )
+    from lecturelib.theory.dimension import VCDimension, shatters, vc_dimension
+    from lecturelib.theory.estimation_error import (
+        finite_class_bound,
+        half_plane_bound,
+        realisable_bound,
+        vc_bound,
         vc_lower_bound,
         vc_pac_bound,
     )
-    from lecturelib.theory.method_bounds import (
+    from lecturelib.theory.excess_risk import (
         cover_hart_bound,
         histogram_bound,
         kernel_ridge_bound,
+        lasso_strength,
         neighbour_distance_bound,
         neighbours_bound,
-        network_bound,
     )
-    from lecturelib.theory.sauer import log_sauer_bound, sauer_sum
     from lecturelib.theory.structural import structural_risk
 else:
 

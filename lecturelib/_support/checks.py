@@ -23,7 +23,7 @@ def as_floats(values: ArrayLike, name: str, *, infinite: bool = False) -> Array:
         if array.dtype.kind in "cmMSU":
             raise TypeError(f"its dtype is {array.dtype}")
         array = array.astype(float, copy=False)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(
             f"{name} must be a rectangular array of real numbers ({error}). "
             "To turn two named classes into -1 and +1, use signed(y, positive=...)."

@@ -1,4 +1,4 @@
-"""What minimising a convex surrogate does for the 0-1 risk."""
+"""Bounds on the excess 0-1 risk, from the excess risk under a convex surrogate loss."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from lecturelib._support.checks import Array, as_floats
 from lecturelib.laws.classification import SIGNS
 from lecturelib.losses.loss import ScalarLoss
-from lecturelib.theory.conditions import plain
+from lecturelib.theory.base import plain
 
 MARGINS = np.r_[-1e-6, 0.0, 1e-6, -8:8:33j]  # at which a loss is examined
 

@@ -1,4 +1,4 @@
-"""Labellings, shattering and the growth function."""
+"""Labellings, the growth function, and Sauer's bound on it."""
 
 from typing import Any
 
@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics import bit_tables
+from lecturelib._numerics.binomials import binomial_sum, log_binomial_sum
 from lecturelib._support.batches import Member
 from lecturelib._support.checks import Array, as_count, as_sample, require_signs
 from lecturelib.classes.classifiers import ClassifierClass
 from lecturelib.predictors import predictions, remember_columns
+from lecturelib.theory.base import Bound, as_counts, as_size, each, plain
 
 
 def require_classifiers(H: object) -> None:
@@ -71,3 +73,35 @@ def growth(H: ClassifierClass[Any], n: int) -> int:
     """
     require_classifiers(H)
     return H.growth(as_count(n, "n"))
+
+
+def sauer_sum(V: ArrayLike, n: ArrayLike) -> Any:
+    """The sum of C(n, i) over i ≤ V, exactly. It equals 2ⁿ while n ≤ V.
+
+    Arrays give an array of Python integers. A sum of more than 20,000 digits is refused:
+    use `log_sauer_bound`.
+
+    >>> sauer_sum(3, 10)
+    176
+    """
+
+    def one(V: object, n: object) -> int:
+        return binomial_sum(as_count(V, "V", minimum=0), as_count(n, "n"))
+
+    return np.frompyfunc(one, 2, 1)(np.asarray(V, object), np.asarray(n, object))
+
+
+def log_sauer_bound(V: ArrayLike, n: ArrayLike, *, sharp: bool = False) -> Bound:
+    """The logarithm of Sauer's bound (en/V)^V, which holds for n ≥ V ≥ 1.
+
+    With ``sharp``, it is the logarithm of `sauer_sum`, which holds for every n and V. The
+    bound itself soon exceeds every float, and only its logarithm enters the theory.
+
+    >>> round(log_sauer_bound(3, 10), 3)
+    6.612
+    """
+    V = as_counts(V, "V", minimum=0 if sharp else 1)
+    if sharp:
+        return plain(each(lambda V, n: log_binomial_sum(int(V), n), V, as_size(n)))
+    n = as_size(n, V, "n ≥ V = {} (with sharp=True it holds for every n)")
+    return plain(V * (1 + np.log(n / V)))

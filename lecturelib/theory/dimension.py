@@ -41,7 +41,7 @@ def shatters(H: ClassifierClass[Any], X: ArrayLike) -> bool:
     """
     require_classifiers(H)
     points = H.read(X)
-    if len(points) > _ceiling(H, points):
+    if len(points) > _size_limit(H, points):
         return False
     subset = H.shattered_subset(points)
     if subset is not None:
@@ -68,20 +68,20 @@ def vc_dimension(H: ClassifierClass[Any], X: ArrayLike | None = None) -> VCDimen
     points = H.read(X)
     subset = H.shattered_subset(points)
     if subset is None:
-        subset = _search(labellings(H, points) > 0, _ceiling(H, points))
+        subset = _largest_shattered(labellings(H, points) > 0, _size_limit(H, points))
     return VCDimension(points, subset)
 
 
-def _ceiling(H: ClassifierClass[Any], X: Array) -> int:
+def _size_limit(H: ClassifierClass[Any], X: Array) -> int:
     """A size that no shattered subset of X exceeds."""
     with contextlib.suppress(ValueError):
         return len(H.shattered_points())
     return len(X)
 
 
-def _search(table: Array, ceiling: int) -> list[int]:
+def _largest_shattered(table: Array, limit: int) -> list[int]:
     """Grow shattered sets of columns, and drop those that cannot beat the best so far."""
-    ceiling = min(ceiling, len(table).bit_length() - 1)
+    limit = min(limit, len(table).bit_length() - 1)
     best: list[int] = []
     reads = 0
 
@@ -93,7 +93,7 @@ def _search(table: Array, ceiling: int) -> list[int]:
         require_at_most(
             MAX_READS,
             reads,
-            f"The VC dimension lies between {len(best)} and {ceiling}. Settling it would read "
+            f"The VC dimension lies between {len(best)} and {limit}. Settling it would read "
             "more than {} table entries",
             "Use fewer points, or test a subset with shatters(H, X).",
         )
@@ -104,7 +104,7 @@ def _search(table: Array, ceiling: int) -> list[int]:
         for k in np.flatnonzero(smallest).tolist():
             more = len(best) - len(chosen)  # columns needed after this one, to beat the best
             useful = smallest >= 2**more
-            if useful[k] and len(best) < ceiling and useful[k + 1 :].sum() >= more:
+            if useful[k] and len(best) < limit and useful[k + 1 :].sum() >= more:
                 column = int(candidates[k])
                 rest = candidates[k + 1 :][useful[k + 1 :]]
                 extend([*chosen, column], 2 * cell + table[:, column], rest)

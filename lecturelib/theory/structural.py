@@ -13,10 +13,12 @@ from lecturelib.learners.adapter import listed
 from lecturelib.learners.selection import TIE, Selection
 from lecturelib.losses import ZeroOneLoss
 from lecturelib.risks import empirical_risk
-from lecturelib.theory.bounds import hoeffding_bound, massart_bound, vc_bound
-from lecturelib.theory.conditions import Bound, as_chance
+from lecturelib.theory.base import Bound, as_delta
+from lecturelib.theory.complexity import massart_bound
 from lecturelib.theory.counting import require_classifiers
+from lecturelib.theory.deviation import hoeffding_bound
 from lecturelib.theory.dimension import vc_dimension
+from lecturelib.theory.estimation_error import vc_bound
 
 
 def structural_risk(
@@ -42,7 +44,8 @@ def structural_risk(
     """
     every, loss, n = listed(classes), ZeroOneLoss(), len(as_sample(X, y)[1])
     if penalties is None:
-        penalties = np.array([_penalty(H, n, as_chance(delta) / len(every)) for H in every])
+        share = as_delta(delta).item() / len(every)
+        penalties = np.array([_penalty(H, n, share) for H in every])
     charges = as_floats(penalties, "penalties")
     if charges.shape != (len(every),):
         raise ValueError(f"Give one penalty for each of the {len(every)} classes.")

@@ -1,14 +1,18 @@
-"""The bounds of chapters 15 to 17: local averages, kernel ridge and networks.
-
-Each numeric argument is a number or an array, and arrays broadcast against each other.
-"""
+"""Bounds on how far the risk of a particular method lies above the Bayes risk."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib._support.checks import Array, as_count, as_positive
-from lecturelib.theory.conditions import Bound, as_size, each, plain
-from lecturelib.theory.guarantees import ball_bound
+from lecturelib._support.checks import Array
+from lecturelib.theory.base import (
+    Bound,
+    as_counts,
+    as_delta,
+    as_reals,
+    as_size,
+    log_count,
+    plain,
+)
 
 
 def histogram_bound(
@@ -22,9 +26,10 @@ def histogram_bound(
     >>> round(histogram_bound(10, 1, 1500, sigma=0.5, B=1, G=1), 4)
     0.02
     """
-    m, d = each(as_count, m, "m"), each(as_count, d, "d")
+    m, d = as_counts(m, "m"), as_counts(d, "d")
     per_cell = (2 * _square(sigma, "sigma") + _square(B, "B")) / as_size(n)
-    return plain(per_cell * m**d + _square(G, "G") / m**2)
+    with np.errstate(over="ignore", invalid="ignore"):  # mᵈ can exceed every float
+        return plain(np.where(per_cell > 0, per_cell * m**d, 0) + _square(G, "G") / m**2)
 
 
 def neighbour_distance_bound(k: ArrayLike, d: ArrayLike, n: ArrayLike) -> Bound:
@@ -35,8 +40,8 @@ def neighbour_distance_bound(k: ArrayLike, d: ArrayLike, n: ArrayLike) -> Bound:
     >>> print(neighbour_distance_bound(10, [1, 2, 4], 1000).round(4))
     [0.02 0.04 0.4 ]
     """
-    k, d = each(as_count, k, "k"), each(as_count, d, "d")
-    share = k / each(lambda size, least: as_size(size, least, f"n ≥ k = {least:.0f}"), n, k)
+    k, d = as_counts(k, "k"), as_counts(d, "d")
+    share = k / as_size(n, k, "n ≥ k = {}")
     return plain(np.where(d == 1, 2 * share, 4 * share ** (2 / d)))
 
 
@@ -52,7 +57,7 @@ def neighbours_bound(
     0.2
     """
     bias = _square(G, "G") * neighbour_distance_bound(k, d, n)
-    return plain(_square(sigma, "sigma") / np.asarray(k) + bias)
+    return plain(_square(sigma, "sigma") / as_counts(k, "k") + bias)
 
 
 def cover_hart_bound(bayes_risk: ArrayLike, k: ArrayLike = 1) -> Bound:
@@ -64,7 +69,7 @@ def cover_hart_bound(bayes_risk: ArrayLike, k: ArrayLike = 1) -> Bound:
     >>> print(cover_hart_bound(0.1, [1, 25]).round(4))
     [0.18 0.3 ]
     """
-    risk, k = each(as_positive, bayes_risk, "bayes_risk", zero=True), each(as_count, k, "k")
+    risk, k = as_reals(bayes_risk, "bayes_risk", zero=True), as_counts(k, "k")
     if (risk > 0.5).any():
         raise ValueError(f"With two classes, bayes_risk is at most 0.5; got {risk.max():g}.")
     if (k % 2 == 0).any():
@@ -84,21 +89,23 @@ def kernel_ridge_bound(
     >>> round(kernel_ridge_bound(0.01, 5, 100, sigma=1, B=2), 4)
     0.06
     """
-    bias = each(as_positive, ridge, "ridge") * _square(B, "B") / 4
-    dimension = each(as_positive, dimension, "dimension", zero=True)
+    bias = as_reals(ridge, "ridge") * _square(B, "B") / 4
+    dimension = as_reals(dimension, "dimension", zero=True)
     return plain(bias + _square(sigma, "sigma") * dimension / as_size(n))
 
 
-def network_bound(B: ArrayLike, D: ArrayLike, n: ArrayLike) -> Bound:
-    """2BD/√n: a bound on the Rademacher complexity of the networks Σ aⱼ·max(vⱼ·x, 0).
+def lasso_strength(sigma: ArrayLike, d: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Bound:
+    """2σ√(2 log(2d/δ)/n): the least strength λ for which the lasso's slow rate is proved.
 
-    It holds at any width, if Σ abs(aⱼ)‖vⱼ‖ ≤ B and every ‖xᵢ‖ ≤ D.
+    From there on, ‖A(w − w*)‖²/n ≤ 2λ‖w*‖₁ with probability 1 − δ. The d columns of A are
+    fixed and of norm at most √n, and the noise is independent and σ-sub-Gaussian.
 
-    >>> network_bound(5, 1, 10_000)
-    0.1
+    >>> round(lasso_strength(1, 50, 100, 0.05), 4)
+    0.7798
     """
-    return 2 * ball_bound(B, D, n)
+    log_ratio = np.log(2) + log_count(d, "d") - np.log(as_delta(delta))
+    return plain(2 * as_reals(sigma, "sigma") * np.sqrt(2 * log_ratio / as_size(n)))
 
 
 def _square(value: ArrayLike, name: str) -> Array:
-    return each(as_positive, value, name, zero=True) ** 2
+    return as_reals(value, name, zero=True) ** 2
