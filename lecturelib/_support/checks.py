@@ -1,6 +1,5 @@
 """Turn what users pass into clean arrays, or say what is wrong with it."""
 
-import math
 import numbers
 from typing import Any, TypeAlias
 
@@ -16,7 +15,7 @@ def as_floats(values: ArrayLike, name: str, *, infinite: bool = False) -> Array:
 
     Integers become floats at once, so that no later square or product can overflow.
     """
-    if type(values) is not np.ndarray and np.ma.is_masked(values):
+    if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked entries. Drop or fill in those rows.")
     try:
         array = np.asarray(values)
@@ -30,16 +29,12 @@ def as_floats(values: ArrayLike, name: str, *, infinite: bool = False) -> Array:
         ) from None
     if array.size == 0:
         raise ValueError(f"{name} is empty. It needs at least one value.")
-    # One fast pass: a sum of squares is finite only if every entry is.
-    flat = array.ravel(order="K")
-    if not math.isfinite(np.vdot(flat, flat)):
-        bad = np.atleast_1d(np.isnan(array) if infinite else ~np.isfinite(array))
-        if bad.any():
-            kind = "NaN" if np.isnan(np.atleast_1d(array)[bad][0]) else "an infinite value"
-            raise ValueError(
-                f"{name} contains {kind}, first in row {np.argwhere(bad)[0, 0]}. "
-                "Drop or repair such rows."
-            )
+    if (bad := np.atleast_1d(np.isnan(array) if infinite else ~np.isfinite(array))).any():
+        kind = "NaN" if np.isnan(np.atleast_1d(array)[bad][0]) else "an infinite value"
+        raise ValueError(
+            f"{name} contains {kind}, first in row {np.argwhere(bad)[0, 0]}. "
+            "Drop or repair such rows."
+        )
     return array
 
 
@@ -59,7 +54,7 @@ def as_inputs(X: ArrayLike, dim: int | None = None) -> Array:
 
 
 def column_names(X: object) -> tuple[str, ...] | None:
-    """The names of a data frame's columns. Numbers, which pandas gives by default, are none."""
+    """The names of a data frame's columns, or None unless they are all strings."""
     names = tuple(getattr(X, "columns", ()))
     return names if names and all(isinstance(name, str) for name in names) else None
 

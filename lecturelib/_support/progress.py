@@ -1,4 +1,4 @@
-"""A progress bar for runs that last, shown only where somebody is watching."""
+"""A progress bar for long runs, shown only in a terminal or a live notebook."""
 
 import os
 import sys

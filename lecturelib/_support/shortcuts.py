@@ -1,4 +1,4 @@
-"""Keep a fast method from outliving the formula that it stands for."""
+"""When a subclass overrides a formula, drop the closed forms that it inherited."""
 
 from inspect import getattr_static
 from typing import ClassVar
@@ -40,5 +40,5 @@ class HasShortcuts:
 
 
 def is_plain(instance: object, base: type) -> bool:
-    """Whether it is still called as a ``base`` is, so that its methods describe the call."""
+    """Whether ``instance`` keeps the ``__call__`` of ``base``, and does not override it."""
     return type(instance).__call__ is base.__call__

@@ -82,7 +82,7 @@ class Explorer(Figure):
             raise TypeError("Give each argument of draw a slider, as in n=Slider('n', [5, 9]).")
         self.panels, self.sliders = panels, sliders
         self.start: State = tuple(slider.start for slider in sliders.values())
-        self._draw = _with_present_globals(draw)
+        self._draw = _with_frozen_globals(draw)
         with self._drawn(self.start):
             for ax in panels:
                 ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
@@ -106,7 +106,7 @@ class Explorer(Figure):
     def frame(self, state: State) -> Frame:
         """Draw what moves, for the sliders at the given indices."""
         with self._drawn(state) as (moving, readout):
-            self._check_backdrop()
+            self._check_axes_unchanged()
             pieces = [
                 svg.render(sorted(artists, key=Artist.get_zorder), f"{self._id}-{index}m-")
                 for index, artists in enumerate(moving)
@@ -145,7 +145,7 @@ class Explorer(Figure):
             for ax, (_, containers) in zip(self.panels, before, strict=True):
                 del ax.containers[containers:]
 
-    def _check_backdrop(self) -> None:
+    def _check_axes_unchanged(self) -> None:
         """Refuse a frame that the axes and legend, drawn only once, would misdescribe."""
         for ax, layout, labels in zip(self.panels, self._layout, self._labels, strict=True):
             if _layout(ax) != layout:
@@ -195,7 +195,7 @@ class Explorer(Figure):
             for slider in self.sliders.values()
         )
         table = json.dumps(self._table, separators=(",", ":")).replace("</", r"<\/")
-        return self._framed(
+        return self._figure_html(
             f'<div class="ll-explorer">{picture}<div class="ll-controls">{controls}</div>'
             f'{readout}<script type="application/json" class="ll-frames">{table}</script></div>'
         )
@@ -230,7 +230,7 @@ class Explorer(Figure):
         caption = [ipywidgets.HTMLMath(self._caption())] if captioned else []
         return ipywidgets.VBox([picture, *controls, readout, *caption])
 
-    def _bundle(self, captioned: bool) -> dict[str, Any]:
+    def _mime_bundle(self, captioned: bool) -> dict[str, Any]:
         if self._table is not None:
             return {"text/html": self._static()}
         # Written out, because Colab's ipywidgets 7 has no method that returns it.
@@ -250,7 +250,7 @@ def _layout(ax: Axes) -> tuple[object, ...]:
     )
 
 
-def _with_present_globals(draw: Draw) -> Draw:
+def _with_frozen_globals(draw: Draw) -> Draw:
     """Copy a function, and those defined beside it, with the variables as they are now.
 
     Later cells reuse names such as X and P. Without the copy, a slider moved after the whole

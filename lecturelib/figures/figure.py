@@ -58,21 +58,23 @@ class Figure:
         )
         return f'<figcaption style="{_CAPTION}">{text}</figcaption>'
 
-    def _framed(self, body: str, captioned: bool = True) -> str:
+    def _figure_html(self, body: str, captioned: bool = True) -> str:
         caption = self._caption() if captioned else ""
         return f'<figure class="ll-figure" style="margin:.5em 0">{body}{caption}</figure>'
 
-    def _bundle(self, captioned: bool) -> dict[str, Any]:
-        return {"text/html": self._framed(self._picture([""] * len(self.panels)), captioned)}
+    def _mime_bundle(self, captioned: bool) -> dict[str, Any]:
+        return {
+            "text/html": self._figure_html(self._picture([""] * len(self.panels)), captioned)
+        }
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return self._bundle(captioned=True)
+        return self._mime_bundle(captioned=True)
 
     def _ipython_display_(self) -> None:
         """Colab sets formulas in Markdown but not in HTML, so there the caption is apart."""
         if "google.colab" not in sys.modules:
             raise NotImplementedError  # which sends IPython on to `_repr_mimebundle_`
-        display(self._bundle(captioned=False), {"text/markdown": self.caption}, raw=True)
+        display(self._mime_bundle(captioned=False), {"text/markdown": self.caption}, raw=True)
 
     def __repr__(self) -> str:
         # This is all that a committed notebook keeps, so it must not vary between runs.

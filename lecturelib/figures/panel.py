@@ -23,7 +23,7 @@ def axes(xlabel: str, ylabel: str, **settings: Any) -> Axes:
     >>> axes("sample size $n$", "risk", xscale="log", ylim=(0, 1)).get_xscale()
     'log'
     """
-    # Without pyplot, nothing is shown or kept alive behind the author's back. A point is a
+    # Without pyplot, no figure is shown or kept in memory automatically. A point is a
     # pixel at 72 dpi, as the SVG renderer expects.
     figure = matplotlib.figure.Figure(figsize=(CANVAS / 72,) * 2, dpi=72, frameon=False)
     ax = figure.add_subplot(facecolor="none", axisbelow=True)

@@ -42,7 +42,7 @@ class Term(Protocol):
 
 
 def distributions(terms: Sequence[Term], approximation: float | None = None) -> Figure:
-    """The distribution function of each term, which shows a heavy tail without harm."""
+    """The distribution function of each term. It stays readable under a heavy tail."""
     ax = axes("value", "share of repeats at or below", ylim=(0, 1.02))
     levels = np.linspace(0, 1, 401)
     for term in terms:
@@ -74,8 +74,10 @@ def fan(curves: Any, notes: Sequence[str]) -> Figure:
     x = curves.X[order, 0]
     low, high = np.quantile(np.vstack([curves.fits, curves.bayes]), [0.01, 0.99])
     low, high = min(low, curves.bayes.min()), max(high, curves.bayes.max())
-    room = 0.15 * (high - low) or 1.0
-    fits = axes("input $x$", "prediction", title="The fits", ylim=(low - room, high + room))
+    padding = 0.15 * (high - low) or 1.0
+    fits = axes(
+        "input $x$", "prediction", title="The fits", ylim=(low - padding, high + padding)
+    )
     fits.plot(x, curves.fits[:, order].T, color=ERM, alpha=0.25, linewidth=0.7)
     fits.plot([], [], color=ERM, linewidth=0.7, label="fits")
     fits.plot(x, curves.bayes[order], color=BAYES, label="Bayes predictor")

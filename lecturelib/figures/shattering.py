@@ -17,7 +17,7 @@ from lecturelib.predictors import HalfSpace, Rectangle
 _FAR = 20.0  # beyond the edge of any panel that shows points of about unit size
 _MARGIN = 0.25
 _COLUMNS = 4
-_RULE: dict[str, Any] = {"color": DATA, "linewidth": 0.5}
+_GRID_LINE: dict[str, Any] = {"color": DATA, "linewidth": 0.5}
 
 
 def lines(ax: Axes, angles: Array, offsets: Array, alpha: float = 1.0) -> None:
@@ -31,7 +31,7 @@ def pivot(ax: Axes, centre: Array, others: Array) -> None:
     """Draw the positions in which a line that turns about ``centre`` meets another point."""
     for point in others:
         _line(ax, centre, _direction(centre, point), color=DATA, linewidth=1)
-    _turn(ax, centre, 0.45, np.radians(110), np.radians(320))
+    _curved_arrow(ax, centre, 0.45, np.radians(110), np.radians(320))
     ax.plot(*others.T, "o", color=INK, markersize=8)
     ax.plot(*centre, "s", color=INK, markersize=10, label="pivot")
 
@@ -42,7 +42,7 @@ def stopped_line(ax: Axes, p: Array, q: Array) -> None:
     for back in (0.35, 0.7):
         _line(ax, centre, last - back, color=DATA, linestyle="--", label="still separates")
     _line(ax, centre, last, color=INK, label="must stop")
-    _turn(ax, centre, 1.65, last - 0.7, last)
+    _curved_arrow(ax, centre, 1.65, last - 0.7, last)
 
 
 def verdict(
@@ -87,7 +87,9 @@ def gallery(ax: Axes, points: Array, rows: Array, possible: Array, current: int)
 
     for inner in range(1, _COLUMNS):
         ax.plot(
-            [inner, inner, np.nan, 0, _COLUMNS], [0, _COLUMNS, np.nan, inner, inner], **_RULE
+            [inner, inner, np.nan, 0, _COLUMNS],
+            [0, _COLUMNS, np.nan, inner, inner],
+            **_GRID_LINE,
         )
     missing = ~(rows[:, None] == possible).all(axis=2).any(axis=1)
     cross = np.array(
@@ -108,7 +110,7 @@ def _line(ax: Axes, point: Array, direction: float, **style: Any) -> None:
     ax.plot(*ends.T, **style)
 
 
-def _turn(ax: Axes, centre: Array, radius: float, first: float, last: float) -> None:
+def _curved_arrow(ax: Axes, centre: Array, radius: float, first: float, last: float) -> None:
     """An arc with an arrowhead, which shows the sense of a rotation."""
     angles = np.linspace(first, last, 40)
     arc = centre + radius * np.column_stack([np.cos(angles), np.sin(angles)])
@@ -152,7 +154,7 @@ def _region(h: HalfSpace | Rectangle, points: Array) -> Array:
 
 
 def _common_point(points: Array, labels: Array) -> Array:
-    """A weighted average of each class at once, which exists when no line separates them."""
+    """A point in the convex hulls of both classes. It exists if no line separates them."""
     equations = np.vstack([(labels[:, None] * points).T, labels > 0, labels < 0])
     weights, _ = scipy.optimize.nnls(equations, np.array([0.0, 0.0, 1.0, 1.0]))
     return np.asarray(weights[labels > 0] @ points[labels > 0])

@@ -12,7 +12,7 @@ from matplotlib.backends.backend_svg import RendererSVG
 from lecturelib.figures.colours import INK, PAPER
 from lecturelib.figures.panel import CANVAS, LEFT, RIGHT
 
-_CUT = "lecturelib-cut"
+_SEPARATOR = "lecturelib-cut"
 _PAGE_COLOUR = (
     "var(--pst-color-background,"
     "var(--colab-primary-surface-color,var(--jp-layout-color0,white)))"
@@ -33,17 +33,17 @@ def render(artists: Iterable[Artist], prefix: str) -> list[str]:
     with mpl.rc_context({"svg.fonttype": "path", "svg.hashsalt": "lecturelib"}):
         renderer = RendererSVG(CANVAS, CANVAS, buffer, image_dpi=144)
         for artist in artists:
-            _cut(renderer)
+            _write_separator(renderer)
             artist.draw(renderer)
-        _cut(renderer)
+        _write_separator(renderer)
         renderer.finalize()
-    _header, *pieces = buffer.getvalue().split(f'<g id="{_CUT}"/>')
+    _header, *pieces = buffer.getvalue().split(f'<g id="{_SEPARATOR}"/>')
     return [_tidy(piece, prefix) for piece in pieces]
 
 
-def _cut(renderer: RendererSVG) -> None:
-    renderer.open_group(_CUT, gid=_CUT)
-    renderer.close_group(_CUT)
+def _write_separator(renderer: RendererSVG) -> None:
+    renderer.open_group(_SEPARATOR, gid=_SEPARATOR)
+    renderer.close_group(_SEPARATOR)
 
 
 def _tidy(piece: str, prefix: str) -> str:

@@ -177,15 +177,15 @@ class _AdditiveModel(ConditionalModel):
         """The likeliest law of the errors, given the score's mean loss."""
 
     @abstractmethod
-    def _likeliest(self, columns: Array, y: Array) -> Array:
+    def _mle_weights(self, columns: Array, y: Array) -> Array:
         """The weights of greatest likelihood, which do not depend on the noise's scale."""
 
     def _with_noise(self, score: Any, X: Array, y: Array) -> AdditiveLaw:
         fitted = score(X)
-        blur = 1e-13 * np.abs(y).max() + 1e-11 * np.ptp(y)
-        for nudge in 1 + ROUNDING * np.eye(X.shape[1]):  # the inputs are rounded too
-            blur += np.abs(score(X * nudge) - fitted).max()
-        if np.abs(y - fitted).max() <= blur:
+        tolerance = 1e-13 * np.abs(y).max() + 1e-11 * np.ptp(y)
+        for factor in 1 + ROUNDING * np.eye(X.shape[1]):  # the inputs are rounded too
+            tolerance += np.abs(score(X * factor) - fitted).max()
+        if np.abs(y - fitted).max() <= tolerance:
             raise NoMinimiserError(
                 "The MLE does not exist: the class fits the sample exactly, so the likelihood "
                 "grows without limit as the noise shrinks. Use more data or a smaller class."
@@ -195,7 +195,7 @@ class _AdditiveModel(ConditionalModel):
     def mle(self, X: ArrayLike, y: ArrayLike) -> AdditiveLaw:
         inputs, outputs = _scalar_sample(X, y)
         basis = maximisers.Basis(self.H, inputs)
-        score = basis.score(self._likeliest(basis.columns, outputs))
+        score = basis.score(self._mle_weights(basis.columns, outputs))
         return remember_columns(self._with_noise(score, inputs, outputs), X)
 
     def fit(self, loss: Loss, X: Array, y: Array, ridge: float) -> AdditiveLaw:
@@ -226,7 +226,7 @@ class GaussianErrors(_AdditiveModel):
     def _noise(self, mean_loss: float) -> Gaussian:
         return Gaussian(0.0, variance=mean_loss)
 
-    def _likeliest(self, columns: Array, y: Array) -> Array:
+    def _mle_weights(self, columns: Array, y: Array) -> Array:
         return maximisers.gaussian(columns, y)
 
 
@@ -245,7 +245,7 @@ class LaplaceErrors(_AdditiveModel):
     def _noise(self, mean_loss: float) -> Laplace:
         return Laplace(0.0, mean_loss)
 
-    def _likeliest(self, columns: Array, y: Array) -> Array:
+    def _mle_weights(self, columns: Array, y: Array) -> Array:
         return maximisers.laplace(columns, y)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-import scipy
+import scipy.stats
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics.rounding import ROUNDING
@@ -59,22 +59,27 @@ class Gaussian(Model):
     @classmethod
     def mle(cls, y: ArrayLike) -> Self:
         """The sample mean, and the variance with divisor n, which is biased."""
-        values = as_observations(y)
-        mean = values.sum() / len(values)
-        gaps = values - mean
-        variance = np.vdot(gaps, gaps) / len(values)
-        if math.sqrt(variance) <= 1e-9 * abs(mean):  # only then can the values all be equal
-            _spread_out(values)
-        return cls(mean, variance=variance)
+        values = _require_distinct(as_observations(y))
+        return cls(values.mean(), variance=values.var())
 
     @classmethod
     def erm(cls, y: ArrayLike) -> Self:
         """The mean and variance of least mean log loss, by numerical search."""
-        values = _spread_out(as_observations(y))
-        centre, reach = _box(values)
+        values = _require_distinct(as_observations(y))
+        centre, radius = _centre_and_radius(values)
         return minimise_log_loss(
-            lambda u: cls(centre + reach * u[0], variance=reach**2 * np.exp(u[1])), 2, values
+            lambda u: cls(centre + radius * u[0], variance=radius**2 * np.exp(u[1])), 2, values
         )
+
+
+class _StableLaplace(type(scipy.stats.laplace)):  # type: ignore[misc]
+    """SciPy's Laplace law, with a log-density that does not underflow far from the centre."""
+
+    def _logpdf(self, x: Array) -> Array:
+        return np.asarray(-np.abs(x) - np.log(2))
+
+
+_laplace = _StableLaplace(name="laplace")
 
 
 @dataclass(frozen=True, repr=False)
@@ -95,14 +100,10 @@ class Laplace(Model):
 
     @cached_property
     def law(self) -> Any:
-        from lecturelib.likelihood._laplace import laplace
-
-        return laplace(self.location, self.scale)
+        return _laplace(self.location, self.scale)
 
     def log_density(self, y: ArrayLike) -> Array:
-        from lecturelib.likelihood._laplace import laplace
-
-        return np.asarray(laplace.logpdf(as_observations(y), self.location, self.scale))
+        return np.asarray(_laplace.logpdf(as_observations(y), self.location, self.scale))
 
     def divergence(self, other: Any) -> float | None:
         if other.family == "Gaussian":
@@ -123,17 +124,17 @@ class Laplace(Model):
         For even n any location between the middle two values does as well. This takes
         their midpoint, and `erm` may return another.
         """
-        values = _spread_out(as_observations(y))
+        values = _require_distinct(as_observations(y))
         median = float(np.median(values))
         return cls(median, np.abs(values - median).mean())
 
     @classmethod
     def erm(cls, y: ArrayLike) -> Self:
         """The location and scale of least mean log loss, by numerical search."""
-        values = _spread_out(as_observations(y))
-        centre, reach = _box(values)
+        values = _require_distinct(as_observations(y))
+        centre, radius = _centre_and_radius(values)
         return minimise_log_loss(
-            lambda u: cls(centre + reach * u[0], reach * np.exp(u[1])), 2, values
+            lambda u: cls(centre + radius * u[0], radius * np.exp(u[1])), 2, values
         )
 
 
@@ -158,41 +159,43 @@ class MultivariateGaussian(Model):
         set_fields(self, mean=frozen(mean), cov=frozen(covariances(self.cov, 1, len(mean))[0]))
 
     @cached_property
-    def _root(self) -> Array:
+    def _cholesky(self) -> Array:
         return np.linalg.cholesky(self.cov)
 
     @cached_property
     def law(self) -> Any:
         # Given the matrix itself, SciPy would mistake very different units for singularity.
-        cov = scipy.stats.Covariance.from_cholesky(self._root)
+        cov = scipy.stats.Covariance.from_cholesky(self._cholesky)
         return scipy.stats.multivariate_normal(self.mean, cov)
 
     def sample(self, n: int, rng: Seed) -> Array:
         return super().sample(n, rng).reshape(-1, len(self.mean))
 
     def log_density(self, y: ArrayLike) -> Array:
-        return np.asarray(self.law.logpdf(_vectors(y, len(self.mean)))).reshape(-1)
+        return np.asarray(self.law.logpdf(_as_vectors(y, len(self.mean)))).reshape(-1)
 
     def divergence(self, other: Any) -> float | None:
         if other.family != "MultivariateGaussian":
             return None
         if len(self.mean) != len(other.mean):
             raise ValueError("The two laws must have the same number of coordinates.")
-        both = np.column_stack([self._root, self.mean - other.mean])
-        white = scipy.linalg.solve_triangular(other._root, both, lower=True)
-        return float((np.sum(white**2) - len(white)) / 2 - np.log(white.diagonal()).sum())
+        both = np.column_stack([self._cholesky, self.mean - other.mean])
+        whitened = scipy.linalg.solve_triangular(other._cholesky, both, lower=True)
+        return float(
+            (np.sum(whitened**2) - len(whitened)) / 2 - np.log(whitened.diagonal()).sum()
+        )
 
     @classmethod
     def mle(cls, y: ArrayLike) -> Self:
         """The sample mean, and the covariance with divisor n."""
-        points = _full_rank(_vectors(y))
+        points = _require_full_rank(_as_vectors(y))
         return cls(points.mean(axis=0), np.atleast_2d(np.cov(points.T, ddof=0)))
 
     @classmethod
     def erm(cls, y: ArrayLike) -> Self:
         """The mean and covariance of least mean log loss, by numerical search, for d ≤ 8."""
-        points = _full_rank(_vectors(y))
-        dim, (centre, reach) = points.shape[1], _box(points)
+        points = _require_full_rank(_as_vectors(y))
+        dim, (centre, radius) = points.shape[1], _centre_and_radius(points)
         size = dim * (dim + 3) // 2
         if dim > 8:
             raise ValueError(f"A search over {size} parameters is too slow. Use mle instead.")
@@ -202,22 +205,24 @@ class MultivariateGaussian(Model):
             root[np.tril_indices(dim, -1)] = u[2 * dim :]
             return u[:dim], root @ root.T
 
-        # The box is turned to lie along the cloud, since a search stalls in a slanted valley.
-        turned, lengths, turn = np.linalg.svd((points - centre) / reach, full_matrices=False)
-        middle, width = _box(turned)
-        axes = lengths[:, None] * turn * reach
-        fit = minimise_log_loss(lambda u: cls(*parameters(u)), size, (turned - middle) / width)
-        root = fit._root.T * width @ axes
+        # Search along the principal axes, since the search stalls on correlated coordinates.
+        rotated, lengths, rotation = np.linalg.svd(
+            (points - centre) / radius, full_matrices=False
+        )
+        middle, width = _centre_and_radius(rotated)
+        axes = lengths[:, None] * rotation * radius
+        fit = minimise_log_loss(lambda u: cls(*parameters(u)), size, (rotated - middle) / width)
+        root = fit._cholesky.T * width @ axes
         return cls(centre + (middle + width * fit.mean) @ axes, root.T @ root)
 
 
-def _box(values: Array) -> tuple[Any, Any]:
+def _centre_and_radius(values: Array) -> tuple[Any, Any]:
     """The centre and half-width of the data's range, which give a search its units."""
     low, high = values.min(axis=0), values.max(axis=0)
     return (low + high) / 2, (high - low) / 2
 
 
-def _spread_out(values: Array) -> Array:
+def _require_distinct(values: Array) -> Array:
     if np.ptp(values) <= ROUNDING * np.abs(values).max():
         raise NoMinimiserError(
             "The MLE does not exist: all the observations are equal, so the likelihood grows "
@@ -226,7 +231,7 @@ def _spread_out(values: Array) -> Array:
     return values
 
 
-def _vectors(y: ArrayLike, dim: int | None = None) -> Array:
+def _as_vectors(y: ArrayLike, dim: int | None = None) -> Array:
     points = np.atleast_1d(as_floats(y, "y"))
     points = points[:, None] if points.ndim == 1 else points
     if points.ndim != 2 or dim not in (None, points.shape[1]):
@@ -237,11 +242,11 @@ def _vectors(y: ArrayLike, dim: int | None = None) -> Array:
     return points
 
 
-def _full_rank(points: Array) -> Array:
-    reach = _box(points)[1]
+def _require_full_rank(points: Array) -> Array:
+    radius = _centre_and_radius(points)[1]
     # A covariance squares the singular values, so it can hold only half of their digits.
-    blur = 1e-7 * reach + ROUNDING * np.abs(points).max(axis=0)
-    centred = (points - points.mean(axis=0)) / np.where(blur > 0, blur, np.inf)
+    tolerance = 1e-7 * radius + ROUNDING * np.abs(points).max(axis=0)
+    centred = (points - points.mean(axis=0)) / np.where(tolerance > 0, tolerance, np.inf)
     if np.linalg.matrix_rank(centred, tol=np.sqrt(len(points))) < points.shape[1]:
         raise NoMinimiserError(
             "The MLE does not exist: the observations lie in a hyperplane, so the likelihood "

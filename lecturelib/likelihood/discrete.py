@@ -24,14 +24,16 @@ class Binomial(Model):
     family = "Binomial"
 
     def __post_init__(self) -> None:
-        set_fields(self, theta=_probability(self.theta), trials=as_count(self.trials, "trials"))
+        set_fields(
+            self, theta=_as_probability(self.theta), trials=as_count(self.trials, "trials")
+        )
 
     @property
     def law(self) -> Any:
         return scipy.stats.binom(self.trials, self.theta)
 
     def log_density(self, y: ArrayLike) -> Array:
-        counts = _counts(y, self.trials)
+        counts = _as_successes(y, self.trials)
         return np.asarray(scipy.stats.binom.logpmf(counts, self.trials, self.theta))
 
     def divergence(self, other: Any) -> float | None:
@@ -40,12 +42,14 @@ class Binomial(Model):
     @classmethod
     def mle(cls, y: ArrayLike, *, trials: int) -> Self:
         """The share of successes, ȳ/N."""
-        return cls(_counts(y, as_count(trials, "trials")).mean() / trials, trials)
+        return cls(_as_successes(y, as_count(trials, "trials")).mean() / trials, trials)
 
     @classmethod
     def erm(cls, y: ArrayLike, *, trials: int) -> Self:
         """The θ of least mean log loss, by numerical search."""
-        return minimise_log_loss(lambda u: cls(_in_unit(u), trials), 1, as_observations(y))
+        return minimise_log_loss(
+            lambda u: cls(_to_probability(u), trials), 1, as_observations(y)
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,14 +64,14 @@ class Bernoulli(Model):
     trials, family = 1, "Binomial"
 
     def __post_init__(self) -> None:
-        set_fields(self, theta=_probability(self.theta))
+        set_fields(self, theta=_as_probability(self.theta))
 
     @property
     def law(self) -> Any:
         return scipy.stats.bernoulli(self.theta)
 
     def log_density(self, y: ArrayLike) -> Array:
-        return np.asarray(scipy.stats.bernoulli.logpmf(_counts(y, 1), self.theta))
+        return np.asarray(scipy.stats.bernoulli.logpmf(_as_successes(y, 1), self.theta))
 
     def divergence(self, other: Any) -> float | None:
         return _divergence(self, other)
@@ -75,12 +79,12 @@ class Bernoulli(Model):
     @classmethod
     def mle(cls, y: ArrayLike) -> Self:
         """The share of ones."""
-        return cls(_counts(y, 1).mean())
+        return cls(_as_successes(y, 1).mean())
 
     @classmethod
     def erm(cls, y: ArrayLike) -> Self:
         """The θ of least mean log loss, by numerical search."""
-        return minimise_log_loss(lambda u: cls(_in_unit(u)), 1, as_observations(y))
+        return minimise_log_loss(lambda u: cls(_to_probability(u)), 1, as_observations(y))
 
 
 def _divergence(p: Binomial | Bernoulli, q: Any) -> float | None:
@@ -100,18 +104,18 @@ def _divergence(p: Binomial | Bernoulli, q: Any) -> float | None:
     return float(value)
 
 
-def _in_unit(u: Array) -> float:
+def _to_probability(u: Array) -> float:
     """Map a free number onto [0, 1], ends included: a sample of ones is fitted by θ = 1."""
     return float(1 + np.sin(u[0])) / 2
 
 
-def _probability(theta: float) -> float:
+def _as_probability(theta: float) -> float:
     if not 0 <= (value := as_number(theta, "theta")) <= 1:
         raise ValueError(f"theta is a probability, between 0 and 1; got {theta!r}.")
     return value
 
 
-def _counts(y: ArrayLike, trials: int) -> Array:
+def _as_successes(y: ArrayLike, trials: int) -> Array:
     counts = as_observations(y)
     if (wrong := (counts < 0) | (counts > trials) | (counts % 1 != 0)).any():
         raise ValueError(

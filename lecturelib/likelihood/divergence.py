@@ -30,10 +30,10 @@ def kl(p: Any, q: Any) -> Estimate:
     >>> kl([0.5, 0.5], [0.9, 0.1])
     0.510826 (enumeration)
     """
-    p, q = _read(p, q)
+    p, q = _as_laws(p, q)
     if isinstance(p, Model) and isinstance(q, Model) and (exact := p.divergence(q)) is not None:
         return Estimate(max(exact, 0.0), "closed form")
-    value = _mean(lambda log_p, log_q: log_p - log_q, p, q)
+    value = _expectation(lambda log_p, log_q: log_p - log_q, p, q)
     return Estimate(max(value, 0.0), value.method, value.error)
 
 
@@ -49,10 +49,10 @@ def cross_entropy(p: Any, q: Any) -> Estimate:
     """
     if {getattr(law, "family", None) for law in (p, q)} == {"MultivariateGaussian"}:
         return Estimate(p.law.entropy() + p.divergence(q), "closed form")
-    return _mean(lambda _, log_q: -log_q, *_read(p, q))
+    return _expectation(lambda _, log_q: -log_q, *_as_laws(p, q))
 
 
-def _read(p: Any, q: Any) -> tuple[Any, Any]:
+def _as_laws(p: Any, q: Any) -> tuple[Any, Any]:
     """Lists as arrays of probabilities, and SciPy's laws as our models where we have them."""
     if hasattr(p, "align") and hasattr(q, "align"):  # pandas names the outcomes
         p, q = p.align(q, fill_value=0)
@@ -76,7 +76,7 @@ def _read(p: Any, q: Any) -> tuple[Any, Any]:
     return read(p), read(q)
 
 
-def _on_the_line(law: Any) -> Any:
+def _as_scipy_law(law: Any) -> Any:
     if isinstance(law, np.ndarray):
         return scipy.stats.rv_discrete(values=(np.arange(len(law)), law))()
     frozen = getattr(law, "law", law)
@@ -89,14 +89,14 @@ def _on_the_line(law: Any) -> Any:
     return frozen
 
 
-def _mean(f: Callable[[Array, Array], Array], p: Any, q: Any) -> Estimate:
+def _expectation(f: Callable[[Array, Array], Array], p: Any, q: Any) -> Estimate:
     """E f(log p(Y), log q(Y)) under p, for an f that is infinite wherever q has no mass."""
     if isinstance(p, np.ndarray) and isinstance(q, np.ndarray):
         if len(p) != len(q):
             raise ValueError(f"The lists have {len(p)} and {len(q)} probabilities. Pad with 0.")
         with np.errstate(divide="ignore"):
-            return _sum(f, np.log(p), np.log(q))
-    truth, model = _on_the_line(p), _on_the_line(q)
+            return _discrete_expectation(f, np.log(p), np.log(q))
+    truth, model = _as_scipy_law(p), _as_scipy_law(q)
     discrete = hasattr(truth.dist, "logpmf")
     if discrete != hasattr(model.dist, "logpmf"):
         raise ValueError(
@@ -107,7 +107,7 @@ def _mean(f: Callable[[Array, Array], Array], p: Any, q: Any) -> Estimate:
         return Estimate(np.inf, "closed form")
     if discrete:
         outcomes = _outcomes(truth)
-        return _sum(f, _log_mass(truth, outcomes), _log_mass(model, outcomes))
+        return _discrete_expectation(f, _log_mass(truth, outcomes), _log_mass(model, outcomes))
     value = density_mean(lambda y: f(p.logpdf(y), q.logpdf(y)), truth, (model.median(),))
     if np.isnan(value) or (np.isinf(value) and not isinstance(q, Model)):
         raise ValueError(
@@ -118,7 +118,7 @@ def _mean(f: Callable[[Array, Array], Array], p: Any, q: Any) -> Estimate:
 
 
 def _outcomes(law: Any) -> Array:
-    """The values of a discrete law, but for tails of negligible probability."""
+    """The values of a discrete law, without the tails of negligible probability."""
     if hasattr(law.dist, "xk"):
         return np.asarray(law.dist.xk + parameters(law)["loc"])
     low, high = law.support()
@@ -127,8 +127,11 @@ def _outcomes(law: Any) -> Array:
         steps = 2.0 ** np.arange(25)
         centre = law.median()
         ends = (np.exp(_log_mass(law, centre + sign * steps)) for sign in (-1, 1))
-        spent = [np.append(mass * steps < 1e-18, True).argmax() for mass in ends]
-        low, high = max(low, centre - 2.0 ** spent[0]), min(high, centre + 2.0 ** spent[1])
+        doublings = [np.append(mass * steps < 1e-18, True).argmax() for mass in ends]
+        low, high = (
+            max(low, centre - 2.0 ** doublings[0]),
+            min(high, centre + 2.0 ** doublings[1]),
+        )
     if not high - low < MAX_OUTCOMES:
         raise ValueError(f"The first law spreads over more than {MAX_OUTCOMES:,} outcomes.")
     return np.asarray(low + np.arange(round(high - low) + 1))
@@ -149,7 +152,9 @@ def _log_mass(law: Any, y: Array) -> Array:
     return np.asarray(np.where(on_atom, logs, -np.inf))
 
 
-def _sum(f: Callable[[Array, Array], Array], log_p: Array, log_q: Array) -> Estimate:
+def _discrete_expectation(
+    f: Callable[[Array, Array], Array], log_p: Array, log_q: Array
+) -> Estimate:
     possible = log_p > -np.inf
     values = f(log_p[possible], log_q[possible])
     total = np.inf if np.isinf(values).any() else np.exp(log_p[possible]) @ values

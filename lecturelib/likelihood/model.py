@@ -1,6 +1,5 @@
 """What every parametric model offers, and ERM under the log loss by numerical search."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import fields
@@ -81,8 +80,6 @@ def as_observations(y: ArrayLike) -> Array:
 
 def as_number(value: ArrayLike, name: str) -> float:
     """Return one finite number."""
-    if isinstance(value, float) and math.isfinite(value):
-        return float(value)
     number = as_floats(value, name)
     if number.ndim:
         raise ValueError(f"{name} must be a single number, but has shape {number.shape}.")

@@ -32,10 +32,10 @@ def structural_risk(
     """Minimise the training 0-1 risk plus a bound on each class's deviation.
 
     With probability 1 − δ, every score is at least the true risk of that class's fit. Each
-    of the m classes gets the share δ/m. A finite class is charged `hoeffding_bound` for its
-    size, and any other Massart's bound at its growth function plus `hoeffding_bound` for one
-    predictor. Where the growth function has no formula, as for rectangles, Sauer's sum stands
-    in. For classes of your own, give the ``penalties``.
+    of the m classes gets the share δ/m. The penalty of a finite class is `hoeffding_bound` for
+    its size. For any other it is Massart's bound at its growth function, plus `hoeffding_bound`
+    for one predictor. Sauer's sum replaces a growth function with no formula, as for
+    rectangles. For classes of your own, give the ``penalties``.
 
     >>> import lecturelib as ll
     >>> X, y = ll.NoisyLabels(ll.Interval(0.3, 0.7), flip=0.1).sample(500, rng=0)
@@ -46,11 +46,11 @@ def structural_risk(
     if penalties is None:
         share = as_delta(delta).item() / len(every)
         penalties = np.array([_penalty(H, n, share) for H in every])
-    charges = as_floats(penalties, "penalties")
-    if charges.shape != (len(every),):
+    penalty = as_floats(penalties, "penalties")
+    if penalty.shape != (len(every),):
         raise ValueError(f"Give one penalty for each of the {len(every)} classes.")
     fits = [erm(H, loss, X, y) for H in every]
-    scores = charges + [empirical_risk(h, loss, X, y) for h in fits]
+    scores = penalty + [empirical_risk(h, loss, X, y) for h in fits]
     best, candidates = int(first_least(scores, TIE)), tuple((H, 0.0) for H in every)
     return Selection("training risk + penalty", candidates, scores, best, fits[best])
 
