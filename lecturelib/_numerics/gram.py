@@ -34,7 +34,7 @@ def require_resolved(K: Array, ridge: float, rescaled: Callable[[], Array]) -> N
         return  # the ridge would remove such a direction anyway
     kept, full = (
         np.count_nonzero(np.linalg.eigvalsh(M) > times * _rounding(M))
-        for M, times in ((K, 1), (rescaled(), CLEAR))
+        for M, times in ((K, len(K) ** 0.5), (rescaled(), CLEAR))
     )
     if kept < full:
         raise ValueError(
@@ -47,7 +47,7 @@ def spectrum(K: Array, ridge: float) -> tuple[Array, Array]:
     """The eigenvalues and eigenvectors that a fit with this ridge, or a larger one, needs."""
     values, vectors = scipy.linalg.eigh(K, driver="evd", check_finite=False)
     rounding, shift = _rounding(K), len(K) * ridge
-    null = values <= rounding
+    null = values <= rounding * len(K) ** 0.5  # the errors of repeated rows add up
     # A wide gap above the eigenvalues near zero shows that they are truly zero.
     if shift <= CLEAR * rounding and (values[~null] > CLEAR * rounding).all():
         return values[~null], vectors[:, ~null]
@@ -57,7 +57,7 @@ def spectrum(K: Array, ridge: float) -> tuple[Array, Array]:
             f"ridge to at least {200 * rounding / len(K):.0e}, rescale large inputs, "
             "or use a narrower kernel."
         )
-    return np.where(null, 0.0, values), vectors
+    return np.where(values <= rounding, 0.0, values), vectors
 
 
 def ridge_weights(K: Array, y: Array, ridges: Sequence[float]) -> Array:

@@ -169,6 +169,8 @@ def almost_everywhere(h: Predictor, X: Array, *, signs: bool) -> Any:
         odd = values == 0 if signs and values.max() <= 1 else ~np.isfinite(values)
         if odd.any():
             hair = 1e-13 * (np.abs(X[odd]) + (np.abs(X).mean() or 1.0))
+            if not signs:  # inwards, since h may be undefined beyond the end of the inputs
+                hair[X[odd] > X.mean(axis=0)] *= -1
             values = values.copy()
             values[odd] = predictions(h, X[odd] + hair * np.sqrt(np.arange(X.shape[1]) + 2))
     return values

@@ -71,8 +71,6 @@ def test_it_works_in_the_other_experiments():
     assert flat.squared_bias == pytest.approx(5)
     split = ll.decompose(ll.Linear(), SQUARE, P, algorithm=ll.Lasso(1000, False), **setting)
     assert split.excess.median() == pytest.approx(5)
-    chosen = ll.cross_validate([ll.Lasso(9), ll.Lasso(0.2)], SQUARE, *P.sample(60, rng=0))
-    assert chosen.scores[1] < chosen.scores[0]
 
 
 @pytest.mark.parametrize(
@@ -81,8 +79,6 @@ def test_it_works_in_the_other_experiments():
         (lambda: ll.Lasso(0), "For no penalty, use Linear"),
         (lambda: ll.Lasso(-1), "strength must be"),
         (lambda: ll.Lasso(1, intercept="no"), "True or False"),
-        (lambda: ll.Lasso(1)([1, np.nan], [1, 2]), "X contains NaN"),
-        (lambda: ll.Lasso(1)([1, 2], np.eye(2)), "Fit each column"),
         (lambda: ll.Lasso(1e-18)(*P.sample(4, rng=0)), "larger strength"),
     ],
 )

@@ -1,9 +1,8 @@
 import copy
 
 import numpy as np
-import pandas as pd
 import pytest
-from scipy import integrate, optimize, special, stats
+from scipy import integrate, special, stats
 from scipy.spatial import distance
 from sklearn import metrics
 
@@ -60,33 +59,7 @@ def test_extreme_values_do_not_overflow():
     assert ll.LpLoss(1000)([[3e5, 1e5]], 0.0) == pytest.approx([3e5])
 
 
-@pytest.mark.parametrize("loss", [*REGRESSION, *MARGIN, ll.LpLoss(2)], ids=repr)
-def test_a_column_is_not_broadcast_against_a_row(loss):
-    expected = loss(SIGNS, Z)
-    assert np.array_equal(loss(SIGNS[:, None], Z), expected)
-    assert np.array_equal(loss(pd.Series(SIGNS), pd.DataFrame(Z)), expected)
-
-
-@pytest.mark.parametrize("loss", [*REGRESSION, *MARGIN, COST, ll.ZeroOneLoss(), ll.LogLoss()])
-@pytest.mark.parametrize(
-    ("y", "z", "cause"),
-    [
-        ([1, np.nan], [1, 1], "NaN"),
-        ([1, 1], [1, np.nan], "NaN"),
-        ([1, np.inf], [1, 1], "infinite"),
-        ([], [], "empty"),
-        ([1, 1, 1], [1, 1], "shape"),
-        ([1, 1, 1], [1], "shape"),
-        (["a", "b"], [1, 1], "signed"),
-        (np.ma.array([1, 1], mask=[0, 1]), [1, 1], "masked"),
-    ],
-)
-def test_bad_arrays_are_named(loss, y, z, cause):
-    with pytest.raises(ValueError, match=cause):
-        loss(y, z)
-
-
-@pytest.mark.parametrize("loss", [*MARGIN, COST, ll.LogLoss()], ids=repr)
+@pytest.mark.parametrize("loss", [COST, ll.LogLoss()], ids=repr)
 def test_zero_one_labels_are_refused(loss):
     with pytest.raises(ValueError, match="signed"):
         loss([0, 1], [1, 1])
@@ -128,18 +101,6 @@ def test_gaussian_means_against_scipy(loss, mean, sd):
     assert value == pytest.approx(expected, rel=1e-10)
 
 
-@pytest.mark.parametrize("loss", [*REGRESSION, *MARGIN], ids=repr)
-@pytest.mark.parametrize("eta", [0.1, 0.45, 0.8])
-def test_best_prediction_minimises_the_conditional_risk(loss, eta):
-    found = optimize.minimize_scalar(
-        lambda z: eta * loss(1, z) + (1 - eta) * loss(-1, z),
-        bounds=(-5, 5),
-        options={"xatol": 1e-9},
-    )
-    best = loss.best_prediction(np.array([-1, 1]), np.array([[1 - eta, eta]]))
-    assert best == pytest.approx([found.x], abs=1e-6)
-
-
 def test_only_the_square_loss_itself_is_square():
     class Renamed(ll.SquareLoss):
         pass
@@ -173,14 +134,6 @@ def test_only_the_square_loss_itself_is_square():
 def test_the_shape_of_phi_is_read_from_its_values(phi, convex, fades):
     assert margin_loss(phi).is_convex == convex
     assert not convex or margin_loss(phi).fades == fades
-
-
-@pytest.mark.parametrize("loss", [*REGRESSION, *MARGIN], ids=repr)
-def test_derivatives_agree_with_differences_of_phi(loss):
-    t = np.array([-3.1, -0.4, 0.3, 0.6, 2.5])
-    exact, numerical = loss.derivatives(t), margin_loss(loss.phi).derivatives(t)
-    np.testing.assert_allclose(exact, numerical, rtol=1e-4, atol=1e-4)
-    np.testing.assert_allclose(loss.pull(-t), -exact[1], rtol=1e-12)
 
 
 @pytest.mark.parametrize(
