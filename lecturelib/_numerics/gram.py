@@ -28,6 +28,11 @@ def _rounding(K: Array) -> float:
     return float(4 * EPSILON * K.trace())
 
 
+def is_clear(K: Array, ridge: float) -> bool:
+    """Whether the ridge is so large that the rounding of K does not matter."""
+    return len(K) * ridge > CLEAR * _rounding(K)
+
+
 def require_resolved(K: Array, ridge: float, rescaled: Callable[[], Array]) -> None:
     """Refuse a Gram matrix that has lost a direction which it has on ``rescaled`` inputs."""
     if len(K) * ridge >= 100 * _rounding(K):
@@ -63,7 +68,7 @@ def spectrum(K: Array, ridge: float) -> tuple[Array, Array]:
 def ridge_weights(K: Array, y: Array, ridges: Sequence[float]) -> Array:
     """A row α = (K + n·ridge·I)⁻¹y for each ridge, or the shortest α where that is singular."""
     shifts = len(y) * np.array(ridges)
-    if len(shifts) <= FEW and shifts.min() > CLEAR * _rounding(K):
+    if len(shifts) <= FEW and is_clear(K, min(ridges)):
         return np.array([_solve(K, shift, y) for shift in shifts])
     values, vectors = spectrum(K, min(ridges))
     return np.asarray((y @ vectors / (values + shifts[:, None])) @ vectors.T)

@@ -43,6 +43,15 @@ def lies_below_chords(phi: Function) -> bool:
     return True
 
 
+def has_corner_near(phi: Function, t: Array) -> bool:
+    """Whether φ has a corner so near some tᵢ that Newton's method may have stalled on it."""
+    step = 4e-5 * (np.abs(t) + 1)
+    near, far = (phi(t - h) - 2 * phi(t) + phi(t + h) for h in (step, 4 * step))
+    # A smooth function bends 16 times as much over the longer step, and a corner 4 times.
+    rounding = 1e-4 * np.abs(phi(t + step) - phi(t)) + 1e-300
+    return bool(((far < 8 * near) & (near > rounding)).any())
+
+
 def fades(phi: Function) -> bool:
     """Whether a convex φ falls for ever towards a limit as t grows, as exp(−t) does.
 

@@ -19,7 +19,9 @@ NEAR = 25  # observations per coefficient that are never merged
 SHRINK = 16  # the most by which one round of merging shortens a sample
 
 
-def pieces(t: Array, low: float, high: float, curvature: Array | float) -> Derivatives:
+def pieces(
+    t: Array, low: Array | float, high: Array | float, curvature: Array | float
+) -> Derivatives:
     """The loss max of u·t − curvature·u²/2 over low ≤ u ≤ high, for a positive curvature."""
     free = t / curvature
     slope = np.minimum(np.maximum(free, low), high)

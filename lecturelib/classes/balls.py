@@ -5,7 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from lecturelib._numerics import in_ball
+from lecturelib._numerics import ball_newton, conic
+from lecturelib._numerics.one_variable import has_corner_near
 from lecturelib._support.checks import Array, as_positive
 from lecturelib._support.errors import ConvergenceError, require_at_most
 from lecturelib.classes.hypothesis import HypothesisClass
@@ -69,19 +70,23 @@ class Ball(HypothesisClass[LinearFunction]):
             span, coordinates = np.linalg.qr(X.T)
             return LinearFunction(span @ self.fit(loss, coordinates.T, y, ridge).coef)
         offset, sign = scalar.argument_line(y)
-        g, dual, ball = X * sign[:, None], scalar.dual, (ridge, self.radius, self.norm)
-        if dual and not dual.curvature:
-            slopes = dual.low, dual.high
-            return LinearFunction(
-                in_ball.minimise_kinked(offset - dual.shift, g, slopes, *ball)
+        # The solvers work in the unit ball, with v = w / radius.
+        g, ridge = X * (self.radius * sign)[:, None], ridge * self.radius**2
+        if (dual := scalar.dual) and not dual.curvature:
+            v = conic.minimise_kinked(
+                offset - dual.shift, g, dual.low, dual.high, ridge, self.norm
             )
-        w = in_ball.minimise_smooth(offset, g, scalar.derivatives, *ball, np.zeros(dim))
-        if not dual and in_ball.sits_on_corner(scalar.phi, offset + g @ w):
+        else:
+            v = ball_newton.minimise_smooth(offset, g, scalar.derivatives, ridge, self.norm)
+        if not dual and has_corner_near(scalar.phi, offset + g @ v):
             raise ConvergenceError(
                 f"The fit stopped on a corner of {loss!r}. In a ball, such a loss must "
                 "declare its dual. Linear(intercept=False) with a ridge takes any convex loss."
             )
-        return LinearFunction(w)
+        if self.norm == 1:  # Clarabel only approaches the weights that are zero
+            effects = np.abs(v) * np.linalg.norm(X, axis=0)
+            v[(effects <= 1e-9 * effects.max()) & (np.abs(v) <= 1e-9)] = 0.0
+        return LinearFunction(self.radius * v)
 
     def best(self, loss: Loss, P: Law) -> LinearFunction:
         if not loss.is_square:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias
+from typing import Any, ClassVar, Generic, Self, TypeAlias
 
 from numpy.typing import ArrayLike
 
@@ -13,9 +13,6 @@ from lecturelib._support.shortcuts import HasShortcuts
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
 from lecturelib.predictors import Predictor, remember_columns
-
-if TYPE_CHECKING:
-    from lecturelib.classes.scores import ScoreClass
 
 #: From a stack of B samples to sup(R − Rₙ) and sup(Rₙ − R) over a class, as ``(2, B)``.
 Search: TypeAlias = Callable[[Array, Array], Array]
@@ -66,8 +63,8 @@ class HypothesisClass(HasShortcuts, ABC, Generic[Member]):
         return self
 
     @property
-    def span(self) -> "ScoreClass[Any] | None":
-        """A class of scores that holds every fit. It makes square risks a short sum."""
+    def span(self) -> "HypothesisClass[Any] | None":
+        """A `ScoreClass` that holds every fit. It makes square risks a short sum."""
         return None
 
     def is_unstable(self, P: Law, n: int) -> bool:

@@ -2,22 +2,32 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from lecturelib._numerics.gram import require_kernel, require_resolved, ridge_weights, spectrum
+from lecturelib._numerics.gram import (
+    is_clear,
+    require_kernel,
+    require_resolved,
+    ridge_weights,
+    spectrum,
+)
+from lecturelib._numerics.kernel_newton import minimise_kinked, minimise_smooth
+from lecturelib._numerics.one_variable import Derivatives
 from lecturelib._support.batches import Batch, by_kind
 from lecturelib._support.checks import Array, as_floats, frozen
-from lecturelib._support.errors import require_at_most
+from lecturelib._support.errors import ConvergenceError, require_at_most
 from lecturelib._support.shortcuts import is_plain
 from lecturelib._support.sweeps import Sweep
 from lecturelib._support.tables import name_of
 from lecturelib.classes.hypothesis import HypothesisClass, erm
 from lecturelib.classes.kernels import Kernel
 from lecturelib.classes.linear import Linear
+from lecturelib.classes.solvers import require_solvable
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
 from lecturelib.predictors import Rule
@@ -102,17 +112,10 @@ class RKHS(HypothesisClass[Rule]):
     def fit(self, loss: Loss, X: Array, y: Array, ridge: float) -> KernelExpansion:
         if loss.is_log:
             raise ValueError("A kernel fit is one score. For two classes, use LogisticLoss().")
-        if loss.is_square:
-            (alpha,) = ridge_weights(self._gram(X, ridge), y, [ridge])
-        else:
-            # By the representer theorem, this is a linear fit to the rows of a root of K.
-            values, vectors = spectrum(self._gram(X, ridge), ridge)
-            vectors, roots = vectors[:, values > 0], np.sqrt(values[values > 0])
-            alpha = np.zeros(len(X))
-            if len(roots):
-                alpha = vectors @ (
-                    erm(Linear(False), loss, vectors * roots, y, ridge).coef / roots
-                )
+        K = self._gram(X, ridge)
+        alpha = (
+            ridge_weights(K, y, [ridge])[0] if loss.is_square else _weights(K, loss, y, ridge)
+        )
         return KernelExpansion(self._kernel, frozen(X), frozen(alpha))
 
     @classmethod
@@ -151,6 +154,31 @@ class RKHS(HypothesisClass[Rule]):
         if sizes.max() > 30 or sizes.min() < 1 / 30:
             require_resolved(K, ridge, lambda: self._kernel.gram(X / sizes, X / sizes))
         return K
+
+
+def _weights(K: Array, loss: Loss, y: Array, ridge: float) -> Array:
+    """The α that minimises the mean loss of the scores Kα, plus ridge·αᵀKα."""
+    scalar, shift = require_solvable(loss), 2 * len(y) * ridge
+    if (scalar.dual or scalar.log_odds_share) and is_clear(K, ridge):
+        (offset, sign), dual = scalar.argument_line(y), scalar.dual
+
+        def derivatives(scores: Array) -> Derivatives:
+            value, slope, curvature = scalar.derivatives(offset + sign * scores)
+            return value, sign * slope, curvature
+
+        with suppress(ConvergenceError):  # the slower way below is better conditioned
+            if dual and not dual.curvature:
+                low, high = np.sort([sign * dual.low, sign * dual.high], axis=0)
+                return minimise_kinked(K, sign * (offset - dual.shift), low, high, shift)
+            return minimise_smooth(K, 0 * offset, derivatives, shift, 0.0 * offset)
+    # By the representer theorem, this is a linear fit to the rows of a root of K.
+    values, vectors = spectrum(K, ridge)
+    vectors, roots = vectors[:, values > 0], np.sqrt(values[values > 0])
+    if not len(roots):
+        return np.zeros(len(y))
+    return np.asarray(
+        vectors @ (erm(Linear(False), loss, vectors * roots, y, ridge).coef / roots)
+    )
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,13 @@ from lecturelib._numerics.design import Design, Factorisation
 from lecturelib._numerics.separation import minimise_or_separate
 from lecturelib._support.checks import Array
 from lecturelib._support.errors import NoMinimiserError, require_at_most
-from lecturelib.classes.best_score import NO_METHOD, Span, unless_separated, verified
+from lecturelib.classes.best_score import (
+    NO_METHOD,
+    Span,
+    best_score,
+    unless_separated,
+    verified,
+)
 from lecturelib.classes.fits import Fits
 from lecturelib.laws import ClassificationLaw, KnownLaw
 from lecturelib.losses import LogisticLoss
@@ -100,6 +106,9 @@ def best_softmax(span: Span[Any], P: KnownLaw) -> Softmax:
             "Under LogLoss this class predicts labels, but the law has real outputs."
         )
     C, X = multinomial.contrasts(len(P.labels)), P.sample(201, rng=0)[0]
+    if tuple(P.labels) == (-1, 1):  # the log loss is the logistic loss of the log-odds
+        log_odds = best_score(span, LogisticLoss(), P)
+        return Softmax(span.scores(C @ span.through(log_odds(span.nodes)[None])), P.labels)
     logs = np.log(np.maximum(P.posterior(span.nodes), 1e-300)).T
     V = span.through(C.T @ (logs - logs[0]))
     guess = Softmax(span.scores(C @ V), P.labels)
@@ -108,7 +117,8 @@ def best_softmax(span: Span[Any], P: KnownLaw) -> Softmax:
     if smooth and np.allclose(guess(X), P.posterior(X), rtol=1e-9, atol=0):
         return guess
     if P.inputs.rank > 2:
-        raise NotImplementedError(NO_METHOD.format(f"inputs of rank {P.inputs.rank}"))
+        what = f"{len(C)} classes whose log-odds are not in the class, in over 2 dimensions"
+        raise NotImplementedError(NO_METHOD.format(what))
 
     def risks(v: Array) -> Array:
         tables = C @ v.reshape(-1, *V.shape)

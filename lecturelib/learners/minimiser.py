@@ -57,7 +57,7 @@ class ERM(Learner):
 
     @property
     def span(self) -> ScoreClass[Any] | None:
-        return self.H.span
+        return span if isinstance(span := self.H.span, ScoreClass) else None
 
     def has_heavy_tail(self, loss: Loss, P: Law, n: int | None) -> bool:
         least_squares = loss.is_square and self.loss.is_square and not self.ridge

@@ -5,6 +5,8 @@ import itertools
 import numpy as np
 import pytest
 from scipy import optimize, stats
+from sklearn.datasets import load_breast_cancer
+from sklearn.preprocessing import scale
 
 import lecturelib as ll
 
@@ -63,6 +65,24 @@ def test_a_loss_with_a_corner_matches_a_linear_programme_and_a_ridge_fit(loss, s
         assert np.abs(h.coef).sum() <= radius * (1 + 1e-12)
     w = ll.erm(ll.Linear(intercept=False), loss, X, y, ridge=0.8).coef
     assert ll.erm(ll.Ball(np.linalg.norm(w)), loss, X, y).coef == pytest.approx(w, abs=1e-4)
+
+
+@pytest.mark.parametrize("loss", [ll.HingeLoss(), ll.LogisticLoss()], ids=repr)
+@pytest.mark.parametrize("prepare", [scale, np.asarray])
+def test_nearly_separable_real_data_give_the_ridge_fit_of_the_same_norm(loss, prepare):
+    raw, benign = load_breast_cancer(return_X_y=True)
+    X, y = prepare(raw), 2 * benign - 1
+    for ridge in 1e-2, 1e-5, 1e-7:
+        line = ll.erm(ll.Linear(intercept=False), loss, X, y, ridge)
+        h = ll.erm(ll.Ball(np.linalg.norm(line.coef)), loss, X, y)
+        least = ll.empirical_risk(line, loss, X, y)
+        assert ll.empirical_risk(h, loss, X, y) == pytest.approx(least, abs=1e-7)
+
+
+def test_a_loss_that_underflows_is_not_taken_for_one_with_a_corner():
+    X, benign = load_breast_cancer(return_X_y=True)
+    h = ll.erm(ll.Ball(1e5), ll.LogisticLoss(), X, 2 * benign - 1)
+    assert np.linalg.norm(h.coef) == pytest.approx(1e5)
 
 
 def test_a_separable_sample_has_a_logistic_fit_on_the_edge_of_the_ball():

@@ -69,3 +69,11 @@ def test_the_degree_is_chosen_by_cross_validation():
     X, y = ll.GaussianClasses([0, 0, 2], cov=[0.2, 4, 1]).sample(300, rng=0)
     scores = ll.cross_validate([ll.Polynomials(p) for p in range(3)], LOG, X, y).scores
     assert scores[2] < scores[1] < scores[0]
+
+
+def test_the_best_of_two_classes_in_three_dimensions_is_the_logistic_one():
+    P = ll.GaussianClasses([[0, 0, 0], [1, 1, 0]], cov=[np.eye(3), 2 * np.eye(3)])
+    X, y = P.sample(200_000, rng=0)
+    fitted = ll.erm(ll.Linear(), ll.LogLoss(), X, y)
+    best = ll.best_in_class(ll.Linear(), ll.LogLoss(), P)
+    assert best(X[:20]) == pytest.approx(fitted(X[:20]), abs=0.01)

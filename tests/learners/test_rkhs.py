@@ -6,6 +6,7 @@ from sklearn.metrics.pairwise import laplacian_kernel
 
 import lecturelib as ll
 from tests.experiments.agreement import assert_agrees
+from tests.fitting.oracles import Pinball, objective
 
 SQUARE = ll.SquareLoss()
 WAVE = ll.NoisyCurve(lambda x: np.sin(2 * np.pi * x), noise=0.3, interval=(0, 1))
@@ -50,6 +51,21 @@ def test_the_hinge_loss_gives_the_solution_of_the_dual_programme():
     )
     h = ll.erm(ll.RKHS(kernel), ll.HingeLoss(), X, y, ridge)
     assert h(NEW) == pytest.approx(kernel(NEW, X) @ (dual.x * y), abs=1e-5)
+
+
+@pytest.mark.parametrize("ridge", [1e-9, 1e-5, 0.01, 10])
+@pytest.mark.parametrize(
+    "loss",
+    [ll.HingeLoss(), ll.LogisticLoss(), ll.ExponentialLoss(), ll.HuberLoss(0.2), Pinball()],
+    ids=lambda loss: type(loss).__name__,
+)
+def test_the_linear_kernel_gives_the_linear_fit_on_tied_inputs(loss, ridge):
+    inputs, y = ll.NoisyLinear([1, -1, 0], 1.0).sample(150, rng=2)
+    inputs, y = inputs.round(), y if loss.is_residual else np.sign(y)
+    h = ll.erm(ll.RKHS(ll.PolynomialKernel(1, 0)), loss, inputs, y, ridge)
+    line = ll.erm(ll.Linear(intercept=False), loss, inputs, y, ridge)
+    found = ll.empirical_risk(h, loss, inputs, y) + ridge * h.norm**2
+    assert found == pytest.approx(objective(line, loss, inputs, y, ridge), rel=1e-7)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,52 @@
+"""A loss with a kink, over the weights in the unit ball: a conic programme for Clarabel."""
+
+import numpy as np
+import scipy
+
+from lecturelib._support.checks import Array
+from lecturelib._support.errors import ConvergenceError
+
+
+def minimise_kinked(
+    offset: Array, g: Array, low: float, high: float, ridge: float, norm: int
+) -> Array:
+    """Minimise the mean of max(low·t, high·t), plus ridge·‖v‖², where t = offset + g·v.
+
+    Clarabel gets the dual programme, which is smaller. It has a slope uᵢ for each row:
+
+        maximise  u·offset − ‖r‖²/2 − τ  over low ≤ uᵢ ≤ high,
+        where     z = gᵀu + √(2n·ridge)·r has a dual norm of at most τ.
+
+    The weights v are the multipliers of the equations for z.
+    """
+    import clarabel
+
+    (n, dim), sparse, unit = g.shape, scipy.sparse, np.abs(offset).mean() or 1.0
+    # Each of these picks one group of the variables.
+    every = sparse.eye_array(n + 2 * dim + 1, format="csr")
+    u, r, z, tau = every[:n], every[n : n + dim], every[n + dim : -1], every[[-1]]
+    equations = sparse.csr_array(g.T / unit) @ u + np.sqrt(2 * n * ridge / unit) * r - z
+    if norm == 2:
+        ball, cone = [-tau, -z], clarabel.SecondOrderConeT(dim + 1)
+    else:
+        taus = tau[[0] * dim]
+        ball, cone = [z - taus, -z - taus], clarabel.NonnegativeConeT(2 * dim)
+    # The cones hold right − A·variables.
+    A = sparse.vstack([-u, u, equations, *ball], format="csc")
+    right = np.repeat([-low, high, 0.0], [n, n, A.shape[0] - 2 * n])
+    cones = [clarabel.NonnegativeConeT(2 * n), clarabel.ZeroConeT(dim), cone]
+    cost = np.concatenate([-offset / unit, np.zeros(2 * dim), [1.0]])
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.direct_solve_method = False, "qdldl"
+    # Asked for too many digits, Clarabel can lose those that it had.
+    for tolerance in (1e-10, 1e-8, 1e-7):
+        settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tolerance
+        found = clarabel.DefaultSolver(
+            (r.T @ r).tocsc(), cost, A, right, cones, settings
+        ).solve()
+        if str(found.status) == "Solved":
+            v = -np.array(found.z[2 * n : 2 * n + dim])
+            return np.asarray(v / max(1.0, float(np.linalg.norm(v, norm))))
+    raise ConvergenceError(
+        "The fit in the ball did not converge. Standardise X, or lower the radius."
+    )
