@@ -80,9 +80,9 @@ def roughest(*methods: Method) -> Method:
     return max(methods, key=get_args(Method).index)
 
 
-def monte_carlo(values: Array, *, bounded: bool = False) -> Estimate:
-    """The mean of independent draws. ``bounded`` ones, such as error rates, have no tail."""
-    error = margin(values, bounded=bounded)
+def monte_carlo(values: Array, *, bounded: bool = False, stake: float = 0.0) -> Estimate:
+    """The mean of independent draws, with the error that `margin` gives it."""
+    error = margin(values, bounded=bounded, stake=stake)
     spread = values.std(ddof=1) / math.sqrt(len(values)) if error < math.inf else error
     with np.errstate(invalid="ignore"):  # infinite values of both signs
         return Estimate(values.mean(), "Monte Carlo", error, spread)

@@ -1,5 +1,6 @@
 """The true risk, the empirical risk and the Bayes risk."""
 
+from collections.abc import Callable
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -8,7 +9,8 @@ from lecturelib._support.checks import as_sample, in_order
 from lecturelib.estimate import Estimate
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
-from lecturelib.predictors import Predictor, predictions, require_suitable
+from lecturelib.predictors import Predictor, Rule, predictions, require_suitable
+from lecturelib.predictors.probabilities import mean_log_loss
 
 PROBES = 256  # inputs at which a plain function shows what kind of prediction it makes
 
@@ -27,9 +29,14 @@ def risk(h: Any, loss: Loss, P: Law) -> Estimate:
     0.187672 (closed form)
     """
     _require(loss, P)
+    return checked_mean(h, loss, P, lambda rule: P.risk(rule, loss))
+
+
+def checked_mean(h: Any, loss: Loss, P: Law, mean: Callable[[Rule], Estimate]) -> Estimate:
+    """Take the ``mean`` loss of a predictor under a law, unless the loss would misread it."""
     rule = require_suitable(h, loss)
     rule.check(loss, lambda: as_sample(*P.sample(PROBES, rng=0)))
-    return P.risk(rule, loss)
+    return mean_log_loss(rule, mean) if loss.is_log else mean(rule)
 
 
 def empirical_risk(h: Any, loss: Loss, X: ArrayLike, y: ArrayLike) -> float:
@@ -49,7 +56,11 @@ def empirical_risk(h: Any, loss: Loss, X: ArrayLike, y: ArrayLike) -> float:
     if rule.output == "labels" and rule.region(inputs.shape[1]) is not None:
         # A half-space or a box may predict only +1, and then the labels 0 and 1 would pass.
         loss(outputs, -1)
-    return float(loss(outputs, predictions(rule, inputs)).mean())
+
+    def mean(rule: Rule) -> Estimate:
+        return Estimate(loss(outputs, predictions(rule, inputs)).mean(), "enumeration")
+
+    return float(mean_log_loss(rule, mean) if loss.is_log else mean(rule))
 
 
 def bayes_predictor(loss: Loss, P: Law) -> Predictor:

@@ -10,12 +10,15 @@ from lecturelib._support.checks import Array
 FEWEST = 10  # with fewer draws, nothing can be said about the tail
 
 
-def margin(values: Array, *, bounded: bool = False) -> float:
+def margin(values: Array, *, bounded: bool = False, stake: float = 0.0) -> float:
     """Three standard errors, widened for skew and for the part of the tail not yet drawn.
 
     It is infinite if one value carries half of the spread, or if the tail falls no faster
     than 1/t², which would make the variance infinite. ``bounded`` values, such as error
     rates, have no tail. The constants are calibrated in ``benchmarks/coverage.py``.
+
+    If the values all agree, an event of chance 6/count may still have gone unseen. It is priced
+    at ``stake``, or at their size if that is more. Without a stake or a bound, it has no price.
 
     >>> rng = np.random.default_rng(0)
     >>> round(margin(rng.normal(size=10_000)), 2), margin(rng.pareto(1, size=500))
@@ -27,7 +30,8 @@ def margin(values: Array, *, bounded: bool = False) -> float:
     ordered = np.sort(values)
     gaps = np.sort(np.abs(ordered - ordered[count // 2]))
     if gaps[-1] <= 1e-12 * np.abs(ordered).max():  # constant but for rounding
-        return 6 / count if bounded else 0.0  # the largest chance that could go unseen
+        price = stake or float(bounded)
+        return 6 / count * max(price, abs(float(ordered[0]))) if price else math.inf
     unit, gaps = float(gaps[-1]), gaps / gaps[-1]
     centred = (values - values.mean()) / unit
     spread = centred @ centred

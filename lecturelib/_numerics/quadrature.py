@@ -90,6 +90,28 @@ def integrate(f: Integrand, edges: Array, tolerance: float = TOLERANCE) -> tuple
     return total, error + 1e-14 * np.where(np.isfinite(size), size, 0.0)
 
 
+def resolve(f: Callable[[Array], Array], low: float, high: float, probes: int) -> Array:
+    """The points at which to cut an interval, so that the nodes miss no feature of f.
+
+    f gives a row of values for each point. It is read at so many evenly spaced ``probes``, a
+    power of two. A cell is halved until the polynomial through its nodes fits its probes.
+    """
+    seen = f(low + (high - low) * (np.arange(probes) + 0.5) / probes).T
+    slack = 1e-9 * np.abs(seen).max(axis=1)[:, None, None]
+    cells: Array = np.arange(8)
+    count, cuts = len(cells), [np.empty(0)]
+    while len(cells) and (each := probes // count) > 16:
+        width = (high - low) / count
+        left = low + width * cells
+        values = f(nodes_of(left, left + width).ravel()).T.reshape(len(seen), len(cells), -1)
+        basis = chebyshev.chebvander((2 * np.arange(each) + 1) / each - 1, 16)
+        gaps = values @ TO_CHEBYSHEV @ basis.T - seen.reshape(len(seen), count, each)[:, cells]
+        rough = (np.abs(gaps) > slack).any(axis=(0, 2))
+        cuts.append((left[rough, None] + width * np.array([0, 0.5, 1])).ravel())
+        count, cells = 2 * count, (2 * cells[rough, None] + [0, 1]).ravel()
+    return np.unique(np.concatenate(cuts))
+
+
 def gaussian_mean(
     f: Integrand, kinks: Array, reach: float = 37.0, tolerance: float = TOLERANCE
 ) -> tuple[Array, Array]:
@@ -123,6 +145,29 @@ def gaussian_mean(
     with np.errstate(divide="ignore", invalid="ignore"):
         tail = np.where(alive & ~diverges, outer / np.log(inner / outer), 0)
     return np.where(diverges, np.inf, total), np.where(diverges, 0, error + 2 * tail)
+
+
+def quadratic_tail(a: Array, b: Array, c: float) -> tuple[float, float] | None:
+    """P(Σ aⱼZⱼ² + bⱼZⱼ + c > 0) for independent standard Gaussians Zⱼ, and its error.
+
+    It is ½ + (1/π) ∫ Im φ(t)/t dt over t > 0, where φ is the characteristic function. The
+    result is None if φ dies out too slowly, as it may with few terms.
+    """
+    sd = np.sqrt(2 * a @ a + b @ b)
+
+    def phi(t: Array) -> Array:
+        logs = 1j * t * c / sd
+        for square, line in zip(a / sd, b / sd, strict=True):
+            factor = 1 - 2j * square * t
+            logs -= (np.log(factor) + (line * t) ** 2 / factor) / 2
+        return np.asarray(np.exp(logs))
+
+    ends = 2.0 ** np.arange(9)
+    if not sd or not (dead := np.abs(phi(ends)) < 1e-12).any():
+        return None
+    edges = np.append(0, ends[: dead.argmax() + 1])
+    (value,), (error,) = integrate(lambda _, t: phi(t).imag / t, edges[None])
+    return float(np.clip(0.5 + value / np.pi, 0, 1)), float(error + 1e-11)
 
 
 def over_polygon(

@@ -47,7 +47,7 @@ def sobol_mean(
     most = min(2 ** (18 if rank <= 2 else 17), WORK // (COPIES * rank))
     for points in _blocks(rank):
         U = ((points ^ _digital_shifts(rank)) + 0.5).reshape(-1, rank) / 2**32
-        U, weight = _wide_gaussian(U) if gaussian else (U, 1.0)
+        U, weight = wide_gaussian(U, 1 + 1 / max(rank, 2)) if gaussian else (U, 1.0)
         values = weight * f(U)
         sums += values.reshape(COPIES, -1).sum(axis=1)
         used += len(points)
@@ -65,14 +65,13 @@ def sobol_mean(
     return mean, error
 
 
-def _wide_gaussian(uniform: Array) -> tuple[Array, Array]:
+def wide_gaussian(uniform: Array, scale: float) -> tuple[Array, Array]:
     """Points from a widened Gaussian, and the weights that undo the widening.
 
     A loss that grows in the tails would otherwise be undersampled by every copy of the
     rule, and their agreement would understate the error.
     """
-    rank = uniform.shape[1]
-    z, scale = scipy.special.ndtri(uniform), 1 + 1 / max(rank, 2)
+    z, rank = scipy.special.ndtri(uniform), uniform.shape[1]
     return scale * z, scale**rank * np.exp((1 - scale**2) / 2 * np.einsum("ij,ij->i", z, z))
 
 

@@ -65,23 +65,30 @@ class Batch(ABC, Generic[Member]):
 
     def risks(self, loss: Loss, P: Law) -> Array:
         """The B true risks. Under a loss for labels, a score is judged by its sign."""
-        return self._each(lambda h: risk(suited(h, loss), loss, P))
+        return self.estimates(lambda h: risk(suited(h, loss), loss, P))[0]
 
-    def measure(self, loss: Loss, P: Law) -> tuple[Array, float]:
-        """The `risks`, and the error of one of them: similar fits are integrated alike."""
+    def measure(self, loss: Loss, P: Law) -> tuple[Array, Array]:
+        """The `risks` and their errors."""
+        if type(self).risks is Batch.risks:
+            return self.estimates(lambda h: risk(suited(h, loss), loss, P))
+        # Fits that are integrated together are as accurate as the first of them.
         present = np.flatnonzero(self.exists)[:1].tolist()
         error = sum(risk(suited(self[index], loss), loss, P).error for index in present)
-        return self.risks(loss, P), error
+        return self.risks(loss, P), np.full(len(self), error)
 
     def empirical_risks(self, loss: Loss, X: ArrayLike, y: ArrayLike) -> Array:
         """The B mean losses on one sample, with scores judged as in `risks`."""
-        return self._each(lambda h: empirical_risk(suited(h, loss), loss, X, y))
+        return self.estimates(lambda h: empirical_risk(suited(h, loss), loss, X, y))[0]
 
-    def _each(self, measure: Callable[[Member], float]) -> Array:
-        values = np.full(len(self), np.nan)
-        for index in np.flatnonzero(self.exists).tolist():
-            values[index] = measure(self[index])
-        return values
+    def estimates(self, measure: Callable[[Member], float]) -> tuple[Array, Array]:
+        """A number for each member, or NaN where there is none, and the errors."""
+        members = {index: self[index] for index in np.flatnonzero(self.exists).tolist()}
+        # A finite class returns the same few predictors again and again.
+        found = {key: measure(h) for key, h in {id(h): h for h in members.values()}.items()}
+        values, errors = np.full(len(self), np.nan), np.zeros(len(self))
+        for index, h in members.items():
+            values[index], errors[index] = found[id(h)], getattr(found[id(h)], "error", 0.0)
+        return values, errors
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,22 +106,6 @@ class Listed(Batch[Member]):
         if isinstance(outcome, NoMinimiserError):
             raise outcome
         return outcome
-
-    def measure(self, loss: Loss, P: Law) -> tuple[Array, float]:
-        errors = []
-
-        def measured(h: Predictor) -> float:
-            value = risk(suited(h, loss), loss, P)
-            errors.append(value.error)
-            return value
-
-        return self._each(measured), sum(errors) / max(len(errors), 1)
-
-    def _each(self, measure: Callable[[Member], float]) -> Array:
-        # A finite class returns the same few predictors again and again.
-        places = {id(self.outcomes[i]): i for i in np.flatnonzero(self.exists).tolist()}
-        values = {key: measure(self[index]) for key, index in places.items()}
-        return np.array([values.get(id(each), np.nan) for each in self.outcomes])
 
 
 def one_by_one(fit: Callable[[Array, Array], Member], X: Array, y: Array) -> Listed[Member]:

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib._support.batches import Batch, suited
+from lecturelib._support.batches import Batch
 from lecturelib._support.checks import Array, as_inputs
 from lecturelib.laws import KnownLaw, Law
 from lecturelib.losses import Loss, ScalarLoss
 from lecturelib.predictors import Rule
-from lecturelib.risks import risk
 
 
 class Sweep(ABC):
@@ -67,8 +66,8 @@ class Sweep(ABC):
         smooth = self.steps if signs else isinstance(loss, ScalarLoss)
         if not (isinstance(P, KnownLaw) and P.dim == 1 and smooth and first.trusted):
             return None
-        # The first goes the usual way, which refuses a loss or a law that does not suit.
-        check = risk(suited(first, loss), loss, P)
+        if (mesh := P.mesh()) is None:
+            return None
         found = np.empty((2, self.learners, self.samples))
         for b in range(self.samples):
 
@@ -76,11 +75,9 @@ class Sweep(ABC):
                 scores = self.at(b, which, X)
                 return P.conditional_risk(loss, X, (scores >= 0) * 2 - 1 if signs else scores)
 
-            kinks = np.hstack([np.tile(P.edges(), (self.learners, 1)), self.edges(b)])
+            kinks = np.hstack([np.tile(mesh, (self.learners, 1)), self.edges(b)])
             found[:, :, b] = P.inputs.means(conditional, self.learners, kinks, P.borders)
-        # A disagreement means that the law has features too narrow for these nodes.
-        agrees = np.isclose(found[0, 0, 0], check, rtol=1e-8, atol=check.error)
-        return found if agrees else None
+        return found
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,8 +95,8 @@ class _Swept(Batch[Rule]):
     def __call__(self, X: ArrayLike) -> Array:
         return np.asarray(self.sweep.predictions(as_inputs(X, self[0].dim))[self.index])
 
-    def measure(self, loss: Loss, P: Law) -> tuple[Array, float]:
+    def measure(self, loss: Loss, P: Law) -> tuple[Array, Array]:
         found = self.sweep.risks(loss, P)
         if found is None:
             return super().measure(loss, P)
-        return found[0, self.index], float(found[1, self.index].max())
+        return found[0, self.index], found[1, self.index]

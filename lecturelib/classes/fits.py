@@ -107,7 +107,7 @@ class Fits(Batch[Score]):
     def risks_together(self, loss: Loss, P: Law, *, fine: bool = False) -> Array | None:
         """The risks by one closed form or one quadrature, if the law allows either.
 
-        ``fine`` asks for a finer first mesh, which sees a narrow bump in a user's function.
+        ``fine`` replaces the law's own mesh by an even one, which is quicker to make.
         """
         line = self.affine()
         if loss.is_for_labels and isinstance(P, ClassificationLaw) and line:
@@ -117,13 +117,13 @@ class Fits(Batch[Score]):
             return None
         if line and (means := P.affine_risks(loss, *line)):
             return means[0]
-        if P.inputs.rank > 2:
+        if P.inputs.rank > 2 or (known := P.edges() if fine else P.mesh()) is None:
             return None
 
         def conditional(which: Array, X: Array) -> Array:
             return P.conditional_risk(loss, X, self.at(which, X))
 
-        inputs, edges = P.inputs, [np.tile(P.edges(), (len(self), 1))]
+        inputs, edges = P.inputs, [np.tile(known, (len(self), 1))]
         if fine and not P.trusted and inputs.dim == 1 and not inputs.gaussian:
             mesh = inputs.shifts + inputs.factors[:, 0] * np.linspace(0, 1, 33)
             edges.append(np.tile(mesh.ravel(), (len(self), 1)))

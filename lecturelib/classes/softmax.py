@@ -54,9 +54,14 @@ class Softmax(Rule):
         return self.scores.dim
 
     def predict(self, X: Array) -> Array:
-        # The floor keeps the log loss finite where a probability has underflowed.
-        logs = scipy.special.log_softmax(self.scores(X).T, axis=1)
-        return np.asarray(np.exp(np.maximum(logs, -700.0)))
+        # The floor keeps a probability that has underflowed above zero.
+        return np.asarray(np.exp(np.maximum(self.logs(X), -700.0)))
+
+    def logs(self, X: Array) -> Array:
+        return np.asarray(scipy.special.log_softmax(self.scores(X).T, axis=1))
+
+    def lacks_a_class(self, labels: Array) -> bool:
+        return bool(self.labels[-1] < labels.max())
 
     def classify(self, X: ArrayLike) -> Array:
         """The most probable label. Ties go to the last one."""

@@ -13,7 +13,7 @@ from lecturelib._support.tables import table
 from lecturelib.estimate import Estimate
 from lecturelib.experiments.excess import gap
 from lecturelib.experiments.moments import Moments
-from lecturelib.experiments.nodes import Nodes, exact_nodes, resolution, scattered_nodes
+from lecturelib.experiments.nodes import Nodes, exact_nodes, resolution, scattered_nodes, stake
 from lecturelib.experiments.outcomes import ExperimentResult, Results, as_offered, setting
 from lecturelib.experiments.repeats import UNRELIABLE, Repeats
 from lecturelib.experiments.sampling import sample_blocks
@@ -66,9 +66,15 @@ class BiasVariance(ExperimentResult):
     @property
     def risk(self) -> Repeats:
         """R(ĥₙ), per repeat."""
-        excess = self.excess
-        error = excess.error + self.noise.error
-        return Repeats(excess.values + self.noise, "risk", heavy=excess.heavy, error=error)
+        excess, slack = self.excess, self.noise.error
+        return Repeats(
+            excess.values + self.noise,
+            "risk",
+            heavy=excess.heavy,
+            stake=excess.stake,
+            error=excess.error + slack,
+            errors=np.full(len(excess), slack) + excess.error_at(excess.values),
+        )
 
     @property
     def reliable(self) -> bool:
@@ -78,11 +84,11 @@ class BiasVariance(ExperimentResult):
     def summary(self) -> dict[str, float | str]:
         """The two random terms, and the median risk."""
         terms = {"squared bias": self.squared_bias, "variance": self.variance}
-        return {**terms, "median risk": self.risk.median()}
+        return {**terms, "median risk": self.risk.shown(0.5)}
 
     def notes(self) -> list[str]:
         """What a reader of the terms must be told."""
-        return [] if self.reliable else [UNRELIABLE]
+        return [] if self.reliable else self.excess.notes() or [UNRELIABLE]
 
     def __repr__(self) -> str:
         rows: list[tuple[str, dict[str, float | str]]] = [
@@ -164,10 +170,16 @@ def bias_variance(  # type: ignore[misc]
         nodes = [Nodes(fixed, np.full(size, 1 / size), target, noise)] * len(learners)
     else:
         exact = exact_nodes(learners, loss, P)
-        rough = exact[0] if all(exact) else scattered_nodes(P, as_generator(rng).spawn(1)[0])
+        points = 256 if P.inputs.rank == 1 else 512
+        rough = (
+            exact[0]
+            if all(exact)
+            else scattered_nodes(P, as_generator(rng).spawn(1)[0], points)
+        )
         assert rough is not None
         nodes = [each or rough for each in exact]
     grid, floor = None if at is None else as_inputs(at, P.dim), resolution(loss, P)
+    price = stake(loss, P)
     tallies = [_Tally(each, grid, repeats, floor) for each in nodes]
     for X, y in blocks:
         for tally, fits in zip(tallies, fit_all(learners, X, y), strict=True):
@@ -176,7 +188,7 @@ def bias_variance(  # type: ignore[misc]
     bayes, results = None if grid is None else bayes_predictor(loss, P)(grid), []
     for each, learner, tally in zip(offered, learners, tallies, strict=True):
         terms = tally.terms(
-            noise, learner.has_heavy_tail(loss, P, size if fixed is None else None)
+            noise, learner.has_heavy_tail(loss, P, size if fixed is None else None), price
         )
         results.append(BiasVariance(each, size, repeats, noise, *terms, tally.curves(bayes)))
     return as_offered(H, results, f"Means over {setting(size, repeats)}")
@@ -190,6 +202,7 @@ class _Tally:
         self.at_nodes = Moments(len(nodes.X), repeats)
         self.at_grid = Moments(0 if grid is None else len(grid), repeats)
         self.distances: list[Array] = []
+        self.errors: list[Array] = []
         self.kept: list[Array] = []
 
     def add(self, batch: Batch[Any]) -> None:
@@ -197,28 +210,37 @@ class _Tally:
         if values.ndim != 2:
             raise ValueError("A regressor must predict one number per input, not a table.")
         errors = values - self.nodes.target
-        distances = errors**2 @ self.nodes.weights
+        squares = errors**2
+        distances = squares @ self.nodes.weights
         exact = distances <= self.floor  # but for rounding
         errors[exact], distances[exact] = 0.0, 0.0
         self.at_nodes.add(errors)
         self.distances.append(distances)
+        self.errors.append(4 * self.nodes.error(squares))
         if self.grid is not None:
             values = batch(self.grid)
             self.at_grid.add(values)
             self.kept.extend(values[: KEPT - len(self.kept)].copy())
 
-    def terms(self, noise: Estimate, heavy: bool) -> tuple[Estimate, Estimate, Repeats]:
+    def terms(
+        self, noise: Estimate, heavy: bool, stake: float
+    ) -> tuple[Estimate, Estimate, Repeats]:
         nodes, pointwise = self.nodes, self.at_nodes.terms()
         offset, of_rule = float(gap(nodes.least, noise, self.floor)), nodes.error(pointwise)
         values, slack = offset + np.concatenate(self.distances), nodes.least.error
-        excess = Repeats(values, "excess", heavy=heavy, error=slack + 4 * of_rule.sum())
+        error, each = slack + 4 * of_rule.sum(), slack + np.concatenate(self.errors)
+        excess = Repeats(values, "excess", heavy=heavy, stake=stake, error=error, errors=each)
         # Both terms inherit the skew and the tail of the risk, and so its width of margin.
-        mean = Repeats(values, heavy=heavy).mean()
-        width = mean.error / mean.standard_error if 0 < mean.error < np.inf else np.inf
+        mean = Repeats(values, heavy=heavy, stake=stake).mean()
+        varies = mean.reliable and mean.standard_error > 1e-12 * abs(mean)
+        width = mean.error / mean.standard_error if varies else np.inf
         errors = np.hypot(self.at_nodes.standard_errors(nodes.weights), of_rule)
         squared_bias, variance = (
             Estimate(
-                value, "Monte Carlo", slack + (width * error if error else mean.error), error
+                value,
+                "Monte Carlo",
+                slack + (width * error if varies and error else mean.error + 4 * error),
+                error,
             )
             for value, error in zip(
                 pointwise @ nodes.weights + [offset, 0], errors, strict=True

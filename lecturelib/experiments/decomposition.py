@@ -14,7 +14,7 @@ from lecturelib.experiments.excess import difference, gap, true_risks
 from lecturelib.experiments.nodes import resolution
 from lecturelib.experiments.outcomes import ExperimentResult, Results, as_offered, setting
 from lecturelib.experiments.plan import Plan
-from lecturelib.experiments.repeats import UNRELIABLE, Repeats
+from lecturelib.experiments.repeats import Repeats
 from lecturelib.laws import Law
 from lecturelib.learners.adapter import LearnerLike, listed
 from lecturelib.losses import Loss
@@ -78,7 +78,7 @@ class Decomposition(ExperimentResult):
 
     def __repr__(self) -> str:
         rows = [(term.name, term.summary()) for term in self.terms]
-        doubts = [UNRELIABLE for term in self.terms if UNRELIABLE in term.notes()]
+        doubts = [note for term in self.terms for note in term.existing.notes()]
         return table(
             f"{self.name}, {setting(self.n, self.repeats)}",
             [("approximation", {"mean": self.approximation}), *rows],

@@ -7,6 +7,7 @@ import numpy as np
 
 from lecturelib._support.checks import Seed
 from lecturelib.classes.hypothesis import HypothesisClass, require_class
+from lecturelib.experiments.nodes import stake
 from lecturelib.experiments.repeats import LOWER, Repeats
 from lecturelib.experiments.sampling import sample_blocks
 from lecturelib.laws import Law
@@ -54,6 +55,7 @@ def uniform_deviation(  # type: ignore[misc]
             both.max(axis=0) if two_sided else both[0],
             name if sure else LOWER + name,
             bounded=loss.is_for_labels,
+            stake=stake(loss, P),
         )
         for both, sure in zip(found, exact, strict=True)
     ]

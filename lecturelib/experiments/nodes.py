@@ -7,15 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
+from lecturelib._numerics.random_rules import wide_gaussian
 from lecturelib._support.checks import Array
 from lecturelib.classes.hypothesis import best_in_class
 from lecturelib.estimate import Estimate
 from lecturelib.laws import KnownLaw, Law
 from lecturelib.learners.learner import Learner
 from lecturelib.losses import Loss, ResidualLoss, SquareLoss
+from lecturelib.predictors import LinearFunction
 from lecturelib.risks import bayes_predictor, bayes_risk, risk
 
 COPIES = 8  # independent scramblings, whose disagreement measures the error of the rule
+NUMBERS = 2**23  # coordinates of scattered points that are held at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +35,8 @@ class Nodes:
         """The standard error that the rule itself adds to ``values @ weights``."""
         if self.copies == 1:
             return np.zeros(len(values))
-        each = (values * self.weights).reshape(len(values), self.copies, -1).sum(axis=2)
+        shape = self.copies, -1
+        each = np.vecdot(values.reshape(len(values), *shape), self.weights.reshape(shape))
         return np.asarray(each.std(axis=1, ddof=1) * np.sqrt(self.copies))
 
 
@@ -48,24 +52,41 @@ def exact_nodes(learners: Sequence[Learner], loss: Loss, P: Law) -> list[Nodes |
     for H in sorted(filter(None, spans), key=lambda H: -H.order):
         if H.family not in shared:
             with suppress(NotImplementedError):  # where h_H is not known, any risk still is
-                (X, weights), best = H.nodes(P), best_in_class(H, loss, P)
+                X, weights = H.nodes(P)
+                # The nodes are exact for an affine h* too, which saves the search for h_H.
+                best = bayes_predictor(loss, P)
+                if not (H.order == 1 and isinstance(best, LinearFunction)):
+                    best = best_in_class(H, loss, P)
                 shared[H.family] = Nodes(X, weights, best(X), risk(best, loss, P))
     return [shared.get(H.family) if H else None for H in spans]
 
 
-def scattered_nodes(P: KnownLaw, rng: np.random.Generator) -> Nodes:
-    """Scrambled Sobol points, which serve for predictors of any shape by measuring from h*."""
-    inputs = P.inputs
-    size = 256 if inputs.rank == 1 else 512
-    U = np.array(
-        [scipy.stats.qmc.Sobol(inputs.rank, seed=rng).random(size) for _ in range(COPIES)]
-    )
-    U = scipy.special.ndtri(U + 2.0**-31) if inputs.gaussian else U
-    # The axes are the copy, the component of the mixture, the point and the coordinate.
-    X = (inputs.shifts[:, None] + U[:, None] @ inputs.factors.mT).reshape(-1, inputs.dim)
-    weights = np.tile(np.repeat(inputs.weights, size), COPIES) / (size * COPIES)
-    loss = SquareLoss()
+def scattered_points(P: KnownLaw, rng: np.random.Generator, size: int) -> tuple[Array, Array]:
+    """Several scrambled copies of a Sobol rule, of up to ``size`` points each, and weights."""
+    inputs, parts = P.inputs, range(len(P.inputs.weights))
+    size = min(size, 2 ** max(6, int(np.log2(NUMBERS / (COPIES * len(parts) * inputs.dim)))))
+    points, weights = [], []
+    for _ in range(COPIES):
+        U, weight = scipy.stats.qmc.Sobol(inputs.rank, seed=rng).random(size), np.ones(size)
+        if inputs.gaussian:  # a fit that grows fast has most of its risk far out in the tails
+            U, weight = wide_gaussian(U + 2.0**-31, 1 + 2 / inputs.rank)
+        points += [inputs.place(j, U) for j in parts]
+        weights += [share * weight / (weight.sum() * COPIES) for share in inputs.weights]
+    return np.concatenate(points), np.concatenate(weights)
+
+
+def scattered_nodes(P: KnownLaw, rng: np.random.Generator, size: int) -> Nodes:
+    """`scattered_points`, which serve for predictors of any shape by measuring from h*."""
+    (X, weights), loss = scattered_points(P, rng, size), SquareLoss()
     return Nodes(X, weights, bayes_predictor(loss, P)(X), bayes_risk(loss, P), COPIES)
+
+
+def stake(loss: Loss, P: Law) -> float:
+    """What a bad fit costs. For a real output, it is about the risk of a constant."""
+    if not isinstance(loss, ResidualLoss):
+        return P.stake(loss) or 1.0
+    y = P.sample(256, rng=0)[1]
+    return float(loss(y, np.median(y)).mean())
 
 
 def resolution(loss: Loss, P: Law) -> float:

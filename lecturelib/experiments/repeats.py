@@ -19,6 +19,7 @@ UNRELIABLE = (
     "A mean is unreliable where a few repeats may dominate it, as under a heavy tail, or "
     f"where there are under {FEWEST}. Read the quantiles instead."
 )
+ALL_AGREE = "The repeats all agree, so they cannot show how far a rare sample moves the mean."
 
 
 class Repeats(np.ndarray[Any, Any]):
@@ -27,8 +28,11 @@ class Repeats(np.ndarray[Any, Any]):
     A repeat without a value, such as a sample that has no ERM, holds NaN. The mean and the
     quantiles are then NaN too: ask for ``existing`` to condition on the other repeats.
     Set ``bounded`` for values, such as error rates, whose tail cannot be heavy, and ``heavy``
-    for values whose variance is known to be infinite. Otherwise the values decide. ``error``
-    says how far each value may itself be off, and is added to the margin of the mean.
+    for values whose variance is known to be infinite. Otherwise the values decide. If they all
+    agree, the mean allows for a rare repeat that differs by ``stake``, unless it is ``exact``.
+
+    ``error`` says how far the values may themselves be off, and is added to the margin of the
+    mean. ``errors`` says so for each value, and a quantile prints it where it matters.
 
     >>> r = Repeats(np.arange(100) / 100, "risk", bounded=True)
     >>> r
@@ -41,8 +45,12 @@ class Repeats(np.ndarray[Any, Any]):
 
     name = "value"
     bounded = False
+    stake = 0.0
     heavy = False
+    exact = False
     error = 0.0
+    #: The sorted values, and how far each place in that order may be off.
+    _margins: tuple[Array, Array] | None = None
 
     def __new__(
         cls,
@@ -50,13 +58,21 @@ class Repeats(np.ndarray[Any, Any]):
         name: str = "value",
         *,
         bounded: bool = False,
+        stake: float = 0.0,
         heavy: bool = False,
+        exact: bool = False,
         error: float = 0.0,
+        errors: Array | None = None,
     ) -> Self:
         repeats = np.array(values, dtype=float).view(cls)
         if repeats.ndim != 1:
             raise ValueError(f"Give one value per repeat, not the shape {repeats.shape}.")
-        vars(repeats).update(name=name, bounded=bounded, heavy=heavy, error=error)
+        vars(repeats).update(name=name, bounded=bounded, heavy=heavy, exact=exact, error=error)
+        vars(repeats).update(stake=stake)
+        if errors is not None and (finite := np.isfinite(repeats.values)).any():
+            known, slack = repeats.values[finite], errors[finite]
+            low, middle, high = np.sort([known - slack, known, known + slack])
+            repeats._margins = middle, np.maximum(high - middle, middle - low)
         return repeats
 
     def __array_finalize__(self, source: Any) -> None:
@@ -97,11 +113,17 @@ class Repeats(np.ndarray[Any, Any]):
         """The repeats that have a value. Their mean is conditional on having one."""
         return self[~np.isnan(self.values)].view(Repeats)
 
+    def error_at(self, values: Any) -> Any:
+        """How far values of this size, or quantiles, may be off."""
+        return self.error if self._margins is None else np.interp(values, *self._margins)
+
     def mean(self, *args: Any, **options: Any) -> Any:
         """The mean, as an `Estimate` that tells its ``error`` and whether it is reliable."""
         if self.ndim != 1 or options.get("keepdims") or "where" in options:
             return self.values.mean(*args, **options)
-        mean = monte_carlo(self.values, bounded=self.bounded)
+        if self.exact:
+            return Estimate(self.values.mean(), "closed form")
+        mean = monte_carlo(self.values, bounded=self.bounded, stake=self.stake)
         error = math.inf if self.heavy else mean.error + self.error
         return Estimate(mean, mean.method, error, mean.standard_error)
 
@@ -116,28 +138,45 @@ class Repeats(np.ndarray[Any, Any]):
         return float(self.mean().standard_error)
 
     def quantile(self, q: ArrayLike) -> Any:
-        """The quantiles at the levels q, between 0 and 1."""
+        """The quantiles of these repeats at the levels q, between 0 and 1.
+
+        A single one is an `Estimate` if the values are rough. Its error is theirs, and does not
+        say how much the quantile would change with other samples.
+        """
         infinite = np.isinf(self.values).any()  # there is no interpolating towards infinity
-        return np.quantile(
+        found = np.quantile(
             self.values, np.asarray(q), method="nearest" if infinite else "linear"
         )
+        if found.ndim == 0 and (error := self.error_at(found)) > max(1e-6 * abs(found), 1e-8):
+            return Estimate(found, "Monte Carlo", error)
+        return found
 
     def median(self) -> float:
         """The median, which a heavy tail does not disturb."""
-        return float(self.quantile(0.5))
+        middle = self.quantile(0.5)
+        return middle if isinstance(middle, Estimate) else float(middle)
+
+    def shown(self, q: float) -> float:
+        """A quantile for a table, which prints its error only if that reaches its digits."""
+        value = self.quantile(q)
+        rough = isinstance(value, Estimate) and value.error > 5e-3 * abs(value)
+        return value if rough else float(value)
 
     def summary(self) -> dict[str, float | str]:
         """The mean and three quantiles, over the repeats that have a value."""
         present = self.existing
         if not len(present):
             return {"mean": "none", "median": "none"}
-        low, median, high = present.quantile([0.1, 0.5, 0.9])
+        low, median, high = (present.shown(q) for q in (0.1, 0.5, 0.9))
         return {"mean": present.mean(), "10%": low, "median": median, "90%": high}
 
     def notes(self) -> list[str]:
         """What a reader of the `summary` must be told."""
         present = self.existing
-        notes = [UNRELIABLE] if len(present) and not present.reliable else []
+        notes = []
+        if len(present) and not present.reliable:
+            agree = len(present) >= FEWEST and np.allclose(present, present[0], 1e-12, 0)
+            notes.append(ALL_AGREE if agree else UNRELIABLE)
         if self.missing:
             notes.append(
                 f"{self.name}: {self.missing} of {len(self)} repeats have no value. The "

@@ -28,6 +28,7 @@ class ClassificationLaw(KnownLaw):
             "sample",
             "trusted",
             "bayes_predictor",
+            "shortcut",
             "affine_risks",
             "box_mass",
             "halfspace_mass",
@@ -80,6 +81,9 @@ class ClassificationLaw(KnownLaw):
         costs = np.array([loss(self.labels, label) for label in self.labels])
         risks: Array = (chosen * (costs @ posterior.T)).sum(axis=0)
         return risks
+
+    def mesh(self) -> Array | None:
+        return self._mesh_for(self.posterior)
 
     def stake(self, loss: Loss) -> float:
         if not loss.is_for_labels:

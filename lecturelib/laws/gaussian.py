@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
+from lecturelib._numerics.quadrature import quadratic_tail
 from lecturelib._numerics.regions import gaussian_rectangle
 from lecturelib._support.checks import (
     Array,
@@ -18,8 +19,10 @@ from lecturelib._support.checks import (
     frozen,
     set_fields,
 )
+from lecturelib.estimate import Estimate
 from lecturelib.laws.classification import SIGNS, ClassificationLaw
 from lecturelib.laws.inputs import Inputs
+from lecturelib.laws.law import BayesPredictor
 from lecturelib.losses import Loss, ScalarLoss
 from lecturelib.losses.loss import Means
 from lecturelib.predictors import (
@@ -27,6 +30,7 @@ from lecturelib.predictors import (
     HalfSpace,
     LinearFunction,
     Predictor,
+    Rule,
     Threshold,
 )
 
@@ -97,10 +101,14 @@ class GaussianClasses(ClassificationLaw):
         X, component = self.inputs.draw(as_count(n, "n"), as_generator(rng))
         return X, self.labels[component]
 
+    @cached_property
+    def _whitening(self) -> Array:
+        return np.linalg.inv(self.inputs.factors)
+
     def _log_joint(self, X: ArrayLike) -> Array:
         """The logarithm of `joint_density`, with one row per class."""
         points, roots = as_inputs(X, self.dim), self.inputs.factors
-        white = np.linalg.inv(roots) @ (points.T - self.means[:, :, None])
+        white = self._whitening @ (points.T - self.means[:, :, None])
         volume = np.log(np.sqrt(2 * np.pi) * np.einsum("kii->ki", roots)).sum(axis=1)
         with np.errstate(divide="ignore"):
             logs: Array = (np.log(self.priors) - volume)[:, None] - (white**2).sum(axis=1) / 2
@@ -177,6 +185,27 @@ class GaussianClasses(ClassificationLaw):
         values, errors, method = loss.gaussian_mean(t.ravel(), sd.ravel())
         weights = self.priors[present]
         return values.reshape(t.shape) @ weights, errors.reshape(t.shape) @ weights, method
+
+    def shortcut(self, h: Rule, loss: Loss) -> Estimate | None:
+        """For two classes, the Bayes classifier is the sign of a quadratic in Gaussians."""
+        usual = super().shortcut(h, loss)
+        own = isinstance(h, BayesPredictor) and h.law is self and h.loss == loss
+        if usual is not None or not (own and loss.is_for_labels and len(self.means) == 2):
+            return usual
+        costs = self.priors * (loss(SIGNS, -SIGNS) - loss(SIGNS, SIGNS))
+        if self.dim <= 2 or costs.min() <= 0:
+            return None
+        # Along these axes, the first class is N(0, 1) and the second is N(m, v).
+        v, axes = scipy.linalg.eigh(self.cov[1], self.cov[0])
+        m = (self.means[1] - self.means[0]) @ axes
+        level = np.log(costs[1] / costs[0]) - np.log(v).sum() / 2
+        alarm = quadratic_tail((1 - 1 / v) / 2, m / v, level - m @ (m / v) / 2)
+        hit = quadratic_tail((v - 1) / 2, m * np.sqrt(v), level + m @ m / 2)
+        if alarm is None or hit is None:
+            return None
+        shares, errors = np.transpose([alarm, hit])
+        value = self.risk_of_region(loss, self.priors * shares)
+        return Estimate(float(value), "quadrature", costs @ errors)
 
     def log_odds(self) -> LinearFunction:
         """log η/(1 − η), which is affine for two classes with a common covariance."""

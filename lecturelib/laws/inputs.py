@@ -7,12 +7,13 @@ from typing import Self, TypeAlias
 
 import numpy as np
 import scipy
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from lecturelib._numerics import quadrature
 from lecturelib._numerics.random_rules import sobol_mean
 from lecturelib._numerics.regions import Conics
-from lecturelib._support.checks import Array, as_floats
+from lecturelib._support.checks import Array, as_floats, set_fields
 from lecturelib.estimate import Estimate
 
 #: ``g(which, X)``: the value of function number ``which[i]`` at ``X[i]``, for each row i.
@@ -46,6 +47,29 @@ class Inputs:
     factors: Array
     gaussian: bool
 
+    def __post_init__(self) -> None:
+        weights, shifts = as_floats(self.weights, "weights"), as_floats(self.shifts, "shifts")
+        factors = np.asarray(self.factors, dtype=float)
+        if weights.ndim != 1 or weights.min() < 0 or abs(weights.sum() - 1) > 1e-9:
+            raise ValueError(f"weights must be probabilities that sum to 1; got {weights}.")
+        if (
+            factors.ndim != 3
+            or factors.shape[:2] != shifts.shape
+            or len(shifts) != len(weights)
+        ):
+            raise ValueError(
+                "For J weights, shifts must have shape (J, d) and factors (J, d, k); got "
+                f"{shifts.shape} and {factors.shape} for J = {len(weights)}."
+            )
+        set_fields(self, weights=weights, shifts=shifts, factors=factors)
+
+    @classmethod
+    def standard_gaussian(cls, dim: int) -> Self:
+        """The law of so many independent standard Gaussians."""
+        # The rows of the identity are windows on one array, so it takes 2d numbers and not d².
+        rows = sliding_window_view(np.eye(1, 2 * dim - 1, dim - 1)[0], dim)[::-1]
+        return cls(np.ones(1), np.zeros((1, dim)), rows[None], gaussian=True)
+
     @classmethod
     def uniform(cls, interval: ArrayLike, dim: int = 1) -> Self:
         """The uniform law on an interval, or on the cube that has it for a side."""
@@ -69,11 +93,11 @@ class Inputs:
         """Return n inputs, and the component that each came from."""
         draw = rng.standard_normal if self.gaussian else rng.random
         if len(self.weights) == 1:
-            return self._place(0, draw((n, self.rank))), np.zeros(n, dtype=int)
+            return self.place(0, draw((n, self.rank))), np.zeros(n, dtype=int)
         component = rng.choice(len(self.weights), n, p=self.weights)
         U, X = draw((n, self.rank)), np.empty((n, self.dim))
         for j in range(len(self.weights)):
-            X[component == j] = self._place(j, U[component == j])
+            X[component == j] = self.place(j, U[component == j])
         return X, component
 
     @cached_property
@@ -83,12 +107,23 @@ class Inputs:
         alone = np.count_nonzero(self.factors) == np.count_nonzero(diagonals)
         return diagonals if alone and self.dim == self.rank > 8 else None
 
-    def _place(self, j: int, U: Array) -> Array:
+    def place(self, j: int, U: Array) -> Array:
+        """The inputs of component j, for the rows of U."""
         if self._scales is not None:
             return np.asarray(self.shifts[j] + U * self._scales[j])
         factor = self.factors[j]
         X: Array = self.shifts[j] + (U * factor.T if self.rank == 1 else U @ factor.T)
         return X
+
+    def mesh(self, f: Callable[[Array], Array]) -> Array:
+        """Points of the line that show `means` each feature of f of probability over 5·10⁻⁵."""
+        span = (-8.0, 8.0, 2**17) if self.gaussian else (0.0, 1.0, 2**15)
+        parts = []
+        for j in np.flatnonzero(self.weights).tolist():
+            place = partial(self.place, j)
+            cuts = quadrature.resolve(lambda u, place=place: f(place(u[:, None])), *span)  # type: ignore[misc]
+            parts.append(place(cuts[:, None])[:, 0])
+        return np.concatenate(parts)
 
     def means(
         self, g: Functions, count: int, kinks: ArrayLike = (), borders: Borders = no_borders
@@ -105,7 +140,7 @@ class Inputs:
         known = np.broadcast_to(known, (count, known.shape[1]))
         total = np.zeros((2, count))
         for j in np.flatnonzero(self.weights).tolist():
-            place = partial(self._place, j)
+            place = partial(self.place, j)
             # A line is read as the v axis of the plane.
             curves = Conics(lambda U, place=place: borders(place(U[:, -self.rank :])))  # type: ignore[misc]
             if self.rank == 2:
@@ -191,7 +226,7 @@ class Inputs:
 
         def mixture(U: Array) -> Array:
             present = np.flatnonzero(self.weights).tolist()
-            return np.asarray(sum(self.weights[j] * g(self._place(j, U)) for j in present))
+            return np.asarray(sum(self.weights[j] * g(self.place(j, U)) for j in present))
 
         check, error = sobol_mean(mixture, self.rank, gaussian=self.gaussian, stake=stake)
         if value is None or abs(check - value) > error + value.error:

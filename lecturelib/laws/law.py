@@ -15,6 +15,15 @@ from lecturelib.losses import Loss
 from lecturelib.losses.loss import Means, Output
 from lecturelib.predictors import Predictor, Rule, as_rule, predictions
 
+TEST_SEED = 0x5EED_0F_7E57  # not a small one, which the reader may have used for training
+
+
+def mean_loss(losses: Array, loss: Loss, stake: float) -> Estimate:
+    """The mean of the losses on a test sample, with the law's `Law.stake`."""
+    if not np.isfinite(losses).all():
+        return Estimate(np.inf, "Monte Carlo")
+    return monte_carlo(losses, bounded=loss.is_for_labels, stake=stake or 1.0)
+
 
 class Law(HasShortcuts, ABC):
     """A joint law P of an input and an output.
@@ -29,16 +38,18 @@ class Law(HasShortcuts, ABC):
 
     def risk(self, h: Predictor, loss: Loss) -> Estimate:
         """The risk of a predictor that suits the loss."""
-        # Not a small seed, which the reader may well have used for the training sample.
-        rng = np.random.default_rng(0x5EED_0F_7E57)
-        size = min(
-            50_000, 2**21 // np.size(self.sample(1, rng=0)[0]) + 1
-        )  # to bound the memory
+        size = min(50_000, 2**21 // np.size(self.sample(1, rng=0)[0]) + 1)  # bounds the memory
+        rng = np.random.default_rng(TEST_SEED)
         blocks = (self.sample(size, rng) for _ in range(min(10**6 // size, 64)))
         losses = np.concatenate([loss(y, predictions(h, as_inputs(X))) for X, y in blocks])
-        if not np.isfinite(losses).all():
-            return Estimate(np.inf, "Monte Carlo")
-        return monte_carlo(losses, bounded=loss.is_for_labels)
+        return mean_loss(losses, loss, self.stake(loss))
+
+    def stake(self, loss: Loss) -> float:
+        """What a bad prediction costs, if the loss and the law set a scale for that."""
+        if not loss.is_for_labels:
+            return 0.0
+        labels = np.unique(self.sample(1000, rng=0)[1])
+        return float(np.ptp([loss(labels, label) for label in labels])) or 1.0
 
     def outputs(self, X: Array, rng: np.random.Generator) -> Array:
         """Draw an output for each of the given inputs, as a fixed design needs."""
@@ -76,6 +87,7 @@ class KnownLaw(Law):
             "trusted",
             "bayes_predictor",
             "bayes_risk",
+            "mesh",
         )
     }
 
@@ -107,6 +119,19 @@ class KnownLaw(Law):
         """Points of the line where the law of Y given X jumps."""
         return np.empty(0)
 
+    def mesh(self) -> Array | None:
+        """On the line, the `edges` and more points around each narrow feature of the law.
+
+        Quadrature that starts from them sees the law whatever the predictor, so many fits can
+        be integrated together. It is None if the law cannot be searched for such features.
+        """
+        return self.edges() if self.trusted or (self.dim, self.inputs.rank) != (1, 1) else None
+
+    def _mesh_for(self, parameters: Callable[[Array], Array]) -> Array:
+        """The `mesh`, if the law of Y given X depends on x only through these parameters."""
+        known = KnownLaw.mesh(self)
+        return np.append(self.edges(), self.inputs.mesh(parameters)) if known is None else known
+
     def borders(self, X: Array, loss: Loss | None = None) -> Array:
         """``(n, m)`` polynomials of degree two or less, which vanish where P changes fast.
 
@@ -117,10 +142,6 @@ class KnownLaw(Law):
     def expectations(self, g: Functions, count: int) -> tuple[Array, Array]:
         """`Inputs.means`, for functions that are smooth except where the law is not."""
         return self.inputs.means(g, count, self.edges(), self.borders)
-
-    def stake(self, loss: Loss) -> float:
-        """What a bad prediction costs, if the loss and the law set a scale for that."""
-        return 0.0
 
     def affine_risks(self, loss: Loss, coef: Array, intercept: Array) -> Means | None:
         """The risks of B affine scores, ``(B, d)`` and ``(B,)``, if there is a shortcut."""
@@ -146,11 +167,14 @@ class KnownLaw(Law):
             return exact
         labels = loss.is_for_labels
         own = getattr(rule, "law", None) is self  # the least conditional risk does not jump
+        edges, mesh = self.edges(), self.mesh()
+        # On the line, a search that had to add no point has found the law smooth.
+        smooth = self.dim == 1 and mesh is not None and len(mesh) == len(edges)
         return self.inputs.expect(
             lambda X: self.conditional_risk(loss, X, almost_everywhere(rule, X, signs=labels)),
-            np.append(self.edges(), rule.edges()),
+            np.append(edges if mesh is None else mesh, rule.edges()),
             lambda X: np.hstack([self.borders(X), rule.borders(X)]),
-            trusted=self.trusted and rule.trusted,
+            trusted=(self.trusted or (smooth and not self.hides_steps)) and rule.trusted,
             stake=self.stake(loss),
             steps=self.hides_steps or (labels and not rule.trusted and not own),
         )

@@ -108,6 +108,11 @@ class RegressionLaw(KnownLaw):
         signal, guess = aligned(self.signal(X), prediction)
         return self.epsilon.conditional_risk(_residual(loss), signal - guess, self._scale(X))
 
+    def mesh(self) -> Array | None:
+        return self._mesh_for(
+            lambda X: np.stack(np.broadcast_arrays(self.signal(X), self._scale(X))).T
+        )
+
     def shortcut(self, h: Rule, loss: Loss) -> Estimate | None:
         if isinstance(loss, ResidualLoss):
             return super().shortcut(h, loss)
@@ -233,8 +238,7 @@ class NoisyLinear(RegressionLaw):
 
     @cached_property
     def inputs(self) -> Inputs:
-        dim = len(self.coef)
-        return Inputs(np.ones(1), np.zeros((1, dim)), np.eye(dim)[None], gaussian=True)
+        return Inputs.standard_gaussian(len(self.coef))
 
     def signal(self, X: ArrayLike) -> Array:
         values: Array = as_inputs(X, self.dim) @ self.coef

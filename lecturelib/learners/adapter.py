@@ -10,6 +10,7 @@ import numpy as np
 
 from lecturelib._support.batches import Batch, suited
 from lecturelib._support.checks import Array, Seed, as_generator
+from lecturelib._support.errors import NoMinimiserError
 from lecturelib._support.shortcuts import is_plain
 from lecturelib._support.tables import name_of
 from lecturelib.classes.hypothesis import HypothesisClass
@@ -38,8 +39,14 @@ class Algorithm(Learner):
     label: str
 
     def fit(self, X: Array, y: Array) -> Predictor:
-        h = self.function(X.copy(), y.copy())  # it may edit its sample
-        return suited(h.last if isinstance(h, Path) else h, self.loss)
+        try:
+            h = self.function(X.copy(), y.copy())  # it may edit its sample
+            return suited(h.last if isinstance(h, Path) else h, self.loss)
+        except ValueError as refusal:
+            if isinstance(self.loss, ResidualLoss) or (y != y[0]).any():
+                raise
+            # Most classifiers refuse such a sample. An experiment counts it and goes on.
+            raise NoMinimiserError(f"The sample has one class only. {refusal}") from refusal
 
     @property
     def name(self) -> str:

@@ -16,6 +16,18 @@ def is_distribution(prediction: object) -> bool:
     return hasattr(prediction, "logpdf") or hasattr(prediction, "logpmf")
 
 
+@dataclass(frozen=True, eq=False)
+class LogTable:
+    """The ``(n, K)`` logarithms of probabilities, which do not round to 0 or to 1."""
+
+    logs: Array
+
+    def logpmf(self, y: Array) -> Array:
+        """The entry for each label. A class beyond the last column has probability zero."""
+        unseen = int(np.clip(y.max() + 1 - self.logs.shape[1], 0, 1000))
+        return _pick(y, np.pad(self.logs, [(0, 0), (0, unseen)], constant_values=-np.inf))
+
+
 @dataclass(frozen=True)
 class LogLoss(Loss):
     """The log loss −log p(y), for a predicted law p of the output.
@@ -40,7 +52,7 @@ class LogLoss(Loss):
 
     def __call__(self, y: ArrayLike, prediction: Any) -> Array:
         if is_distribution(prediction):
-            return -_log_density(drop_single_column(as_floats(y, "y")), prediction)
+            return 0.0 - _log_density(drop_single_column(as_floats(y, "y")), prediction)
         p = drop_single_column(as_floats(prediction, "The prediction"))
         if p.min() < 0 or p.max() > 1:
             raise ValueError(
@@ -49,6 +61,8 @@ class LogLoss(Loss):
             )
         with np.errstate(divide="ignore"):
             if p.ndim == 2:
+                if np.abs(p.sum(axis=1) - 1).max() > 1e-5:
+                    raise ValueError("Each row of a table of probabilities must sum to 1.")
                 return 0.0 - np.log(_pick(y, p))
             truth, p = aligned(y, p)
             require_signs(truth)
@@ -61,11 +75,9 @@ class LogLoss(Loss):
 
 
 def _pick(y: ArrayLike, table: Array) -> Array:
-    """The probability that each row of the table gives to its true label."""
-    truth, _ = aligned(y, table[:, 0])
+    """The entry of each row of the table for its true label."""
+    truth, _ = aligned(y, table[:, 0], infinite=True)
     classes = table.shape[1]
-    if np.abs(table.sum(axis=1) - 1).max() > 1e-5:
-        raise ValueError("Each row of a table of probabilities must sum to 1.")
     if classes == 2 and truth.min() < 0:
         require_signs(truth)
         truth = (truth + 1) / 2

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
+import scipy
 
 from lecturelib._support.checks import Array, column_names, drop_single_column, set_fields
 from lecturelib._support.shortcuts import is_plain
@@ -84,20 +85,46 @@ class Fitted(Rule):
     def output(self) -> Output | None:
         return self.kind
 
-    def predict(self, X: Array) -> Any:
+    def _ask(self, method: str, X: Array) -> Any:
         inputs: Any = X.copy()  # the model may edit its input
         if hasattr(self.model, "feature_names_in_"):
             import pandas as pd  # type: ignore[import-untyped]
 
             inputs = pd.DataFrame(inputs, columns=self.model.feature_names_in_)
-        values = getattr(self.model, self.method)(inputs)
-        if self.kind != "probabilities":
-            return values
-        # A class that the model has never seen has no column, and the probability zero.
+        return getattr(self.model, method)(inputs)
+
+    def _by_class(self, values: Array, unseen: float) -> Array:
+        """A class that the model has never seen has no column, so it gets one."""
         places = np.asarray(self.model.classes_, dtype=int).clip(0)
-        table = np.zeros((len(values), max(2, places.max() + 1)))
+        table = np.full((len(values), max(2, places.max() + 1)), unseen)
         table[:, places] = values
         return table
+
+    def predict(self, X: Array) -> Any:
+        values = self._ask(self.method, X)
+        return self._by_class(values, 0.0) if self.kind == "probabilities" else values
+
+    def logs(self, X: Array) -> Array | None:
+        """Tiny probabilities may have been rounded, so they are read from the scores."""
+        if self.kind != "probabilities":
+            return None
+        table = self._ask(self.method, X)
+        rounding = 100 * np.finfo(np.result_type(table, np.float32)).eps
+        with np.errstate(divide="ignore"):
+            logs = np.log(table)
+            for method in ("predict_log_proba", "decision_function"):
+                if table.min() < 1e6 * rounding and hasattr(self.model, method):
+                    scores = self._ask(method, X)
+                    scores = (
+                        np.column_stack([0 * scores, scores]) if scores.ndim == 1 else scores
+                    )
+                    exact = scipy.special.log_softmax(scores, axis=1)
+                    if (
+                        exact.shape == table.shape
+                        and np.abs(np.exp(exact) - table).max() < rounding
+                    ):
+                        logs = exact
+        return self._by_class(logs, -np.inf)
 
 
 def as_rule(h: Any, loss: Loss | None = None) -> Rule:

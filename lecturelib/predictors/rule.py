@@ -19,7 +19,10 @@ class Rule(HasShortcuts, ABC):
     """A predictor that tells what it returns, and may tell its shape. Define ``predict``."""
 
     shortcuts: ClassVar = {
-        "predict": ("affine", "power", "region", "roots", "edges", "borders", "trusted")
+        "predict": (
+            *("affine", "power", "region", "roots"),
+            *("edges", "borders", "trusted", "logs"),
+        )
     }
     #: The names of the inputs, if it was fitted to a data frame.
     columns: tuple[str, ...] | None = None
@@ -49,6 +52,14 @@ class Rule(HasShortcuts, ABC):
     def check_scores(self, sample: Callable[[], Array], *, booleans: bool) -> None:
         """Refuse to pass for a score, if the predictions are something else."""
         return
+
+    def lacks_a_class(self, labels: Array) -> bool:
+        """Whether it would not exist, had its learner known that these are the labels."""
+        return False
+
+    def logs(self, X: Array) -> Array | None:
+        """The ``(n, K)`` logarithms of the predicted probabilities, if it knows them."""
+        return None
 
     def affine(self, dim: int) -> tuple[Array, float] | None:
         """``(coef, intercept)`` if the predictor is an affine function."""

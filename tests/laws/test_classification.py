@@ -228,3 +228,28 @@ def test_the_error_covers_losses_that_grow_in_the_tails(dim, loss):
         assert_honest(
             ll.risk(h.predict, loss, P), ll.risk(h, loss, P), 1e-8 if dim < 3 else 1e-2
         )
+
+
+@pytest.mark.parametrize("dim", [30, 500])
+def test_the_bayes_risk_of_two_spreads_follows_the_chi_squared_law(dim):
+    P = ll.GaussianClasses(np.zeros((2, dim)), cov=[np.eye(dim), 1.2 * np.eye(dim)])
+    cut = dim * np.log(1.2) / (1 - 1 / 1.2)
+    expected = (stats.chi2.sf(cut, dim) + stats.chi2.cdf(cut / 1.2, dim)) / 2
+    found = ll.bayes_risk(ll.ZeroOneLoss(), P)
+    assert abs(found - expected) <= found.error < 1e-8
+
+
+def test_the_bayes_risk_of_any_two_gaussians_matches_a_test_set():
+    rng, loss = np.random.default_rng(0), ll.CostLoss(miss=3, false_alarm=1)
+    roots = rng.normal(size=(2, 20, 80)) / 9
+    P = ll.GaussianClasses(rng.normal(size=(2, 20)) / 9, roots @ roots.mT, [0.7, 0.3])
+    found = ll.bayes_risk(loss, P)
+    tested = ll.empirical_risk(ll.bayes_predictor(loss, P), loss, *P.sample(200_000, rng))
+    assert found.method == "quadrature"
+    assert found == pytest.approx(tested, abs=0.005)
+
+
+@pytest.mark.parametrize(("weights", "count"), [([2, 1], 2), ([1.5, -0.5], 2), ([0.5, 0.5], 3)])
+def test_inputs_that_are_no_mixture_are_refused(weights, count):
+    with pytest.raises(ValueError, match="weights"):
+        ll.Inputs(weights, np.zeros((count, 1)), np.ones((count, 1, 1)), gaussian=False)
