@@ -1,6 +1,7 @@
 """Imports run one way, so that each part of the library can be read without those above it."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 from pathlib import Path
@@ -58,6 +59,19 @@ def test_a_layer_imports_only_from_below(home):
                 continue
             below = HEIGHT[part] < HEIGHT[home]
             assert below or part == home or HEIGHT[home] == TOOLS, f"{path} imports {name}"
+
+
+def test_no_imports_form_a_circle():
+    """Imports inside functions and under TYPE_CHECKING count too."""
+    modules = {
+        ".".join(["lecturelib", *path.with_suffix("").parts]).removesuffix(".__init__"): path
+        for path in FILES
+    }
+    graph = {
+        module: {n if n in modules else n.rpartition(".")[0] for n in imported(path)}
+        for module, path in modules.items()
+    }
+    graphlib.TopologicalSorter(graph).prepare()  # its CycleError lists the circle
 
 
 def test_the_mathematics_loads_no_plotting_library():
