@@ -119,7 +119,7 @@ class Enrolment:
             return entry.labels
         students = entry.students
         names = [n for s in students for n in (*s.ids, s.name) if roster.called(n) == (s,)]
-        teams = [s.team for s in students if s.team and roster.team(s.team) == students]
+        teams = [s.team for s in students if s.team and {*roster.team(s.team)} == {*students}]
         return entry.labels + names + teams
 
     def _days(self, entry: Entry, field: str, replaced: int = 0) -> float | None:

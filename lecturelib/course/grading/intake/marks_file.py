@@ -25,6 +25,7 @@ HEADER = (
     *("exercise", "student", "note", "out of", "mark", "comment", "marker"),
     *("version", "replaces", "as of"),
 )
+_TEAM = "Name a team as the column submission of grades.csv does"
 _REQUIRED = "exercise", "student", "mark"
 
 
@@ -83,7 +84,7 @@ class MarksFiles:
                 continue
             entry, version = self._whose(row, exercise, owners)
             if entry is None:
-                self._leave(sheet, row, f"there is no submission “{row['student']}”")
+                self._leave(sheet, row, f"there is no submission “{row['student']}”. {_TEAM}")
                 continue
             seen = row["replaces"].partition("-")[0]
             seen = seen if marks.has(seen) else ""
