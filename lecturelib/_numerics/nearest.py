@@ -28,31 +28,40 @@ class NeighbourSearch:
 
     def means(self, ks: Sequence[int], X: Array) -> Array:
         """The ``(len(ks), m, c)`` means of the values of the k rows nearest to each input."""
-        (X, place), width = _distinct(X), max(ks) + 1
+        X, place = _distinct(X)
+        return self._means(ks, X, max(ks) + 1).take(place, axis=1)
+
+    def _means(self, ks: Sequence[int], X: Array, width: int) -> Array:
+        """The means, from at least ``width`` points near each input."""
+        limit, columns = np.inf, self.totals.shape[1]
         if self._tree_is_faster(width):
-            # A few inputs show how many points to fetch, so that most ties are among them.
+            # A few inputs show how many points to fetch, and how far, to get most of the ties.
             some = X[:: 1 + len(X) // 16]
-            radii = self.tree.query(some, [max(ks)], p=np.inf)[0][:, 0] * (1 + 1e-12)
+            radii = self.tree.query(some, [max(ks)], p=np.inf)[0]
+            radii = (radii + 2 * _rounding(np.abs(X).max(keepdims=True), radii))[:, 0]
             sizes = self.tree.query_ball_point(some, radii, np.inf, return_length=True)
-            width = max(width, np.sort(sizes)[len(some) * 7 // 8] + 1)
-        return self._means(ks, X, width).take(place, axis=1)
+            if sizes.max() > max(ks):
+                width = max(width, sizes.max() + 1)
+                limit = np.sort(radii)[len(some) * 3 // 4] or np.inf
+        if self._tree_is_faster(width):
+            parts = [self._by_tree(ks, x, width, limit) for x in _blocks(X, width * columns)]
+        else:
+            blocks = _blocks(X, max(len(self.points), max(ks) * columns))
+            parts = [self._by_every_distance(ks, x) for x in blocks]
+        return np.concatenate(parts, axis=1)
 
     def _tree_is_faster(self, width: int) -> bool:
         """Whether a tree beats computing every distance. The constants come from timings."""
-        return bool(len(self.points) > 8 * width * 1.6 ** min(self.points.shape[1], 50))
+        size, dim = self.points.shape
+        return bool(size > 12 * width + np.sqrt(8 * width) * 1.6 ** min(dim, 50))
 
-    def _means(self, ks: Sequence[int], X: Array, width: int) -> Array:
-        if self._tree_is_faster(width):
-            blocks = _blocks(X, width * self.totals.shape[1])
-            return np.concatenate([self._by_tree(ks, part, width) for part in blocks], axis=1)
-        blocks = _blocks(X, max(len(self.points), max(ks) * self.totals.shape[1]))
-        return np.concatenate([self._by_every_distance(ks, part) for part in blocks], axis=1)
-
-    def _by_tree(self, ks: Sequence[int], X: Array, width: int) -> Array:
-        distances, nearest = self.tree.query(X, width, p=np.inf)
+    def _by_tree(self, ks: Sequence[int], X: Array, width: int, limit: float) -> Array:
+        distances, nearest = self.tree.query(X, width, p=np.inf, distance_upper_bound=limit)
+        # Where the search stopped at the limit, the rest of the row only fills the table.
+        distances, nearest = np.minimum(distances, limit), nearest % len(self.points)
         found, reach = self._from_nearest(ks, X, distances, nearest)
-        if (again := distances[:, -1] <= reach).any():  # more points may tie
-            found[:, again] = self._means(ks, X[again], 3 * width)
+        if (again := distances[:, -1] <= reach).any():  # more points may count
+            found[:, again] = self._means(ks, X[again], width * 3 // 2)
         return found
 
     def _by_every_distance(self, ks: Sequence[int], X: Array) -> Array:
@@ -73,7 +82,7 @@ class NeighbourSearch:
         # Entry [i, j] holds the number and the sum of the j points nearest to input i.
         running = np.zeros((len(X), nearest.shape[1] + 1, self.totals.shape[1]))
         self.totals.take(nearest, axis=0).cumsum(axis=1, out=running[:, 1:])
-        roundings = 2 * np.finfo(float).eps * (np.abs(X).max(axis=1)[:, None] + distances)
+        roundings = _rounding(X, distances)
         single = max(ks) < nearest.shape[1] == running[:, -1, 0].max()
         if single and (np.diff(distances) > roundings[:, 1:]).all():  # no ties
             return (running[:, ks, 1:] / np.c_[ks]).swapaxes(0, 1), distances[:, -2]
@@ -92,6 +101,11 @@ class NeighbourSearch:
             found.append(total / (k * tied[:, :1]))
             reach = np.maximum(reach, high[:, 0])
         return np.array(found), reach
+
+
+def _rounding(X: Array, distances: Array) -> Array:
+    """By how much two equal distances from a row of X may differ, once rounded."""
+    return np.asarray(2 * np.finfo(float).eps * (np.abs(X).max(axis=1)[:, None] + distances))
 
 
 def _blocks(rows: Array, cost: int) -> list[Array]:
