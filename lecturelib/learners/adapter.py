@@ -2,7 +2,8 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol, Self, TypeAlias
 
@@ -39,9 +40,15 @@ class Algorithm(Learner):
     label: str
 
     def fit(self, X: Array, y: Array) -> Predictor:
-        try:
+        with self.attempt(y):
             h = self.function(X.copy(), y.copy())  # it may edit its sample
             return suited(h.last if isinstance(h, Path) else h, self.loss)
+
+    @contextmanager
+    def attempt(self, y: Array) -> Iterator[None]:
+        """Read a refusal to fit the outputs y as having no fit, if they hold one class."""
+        try:
+            yield
         except ValueError as refusal:
             if isinstance(self.loss, ResidualLoss) or (y != y[0]).any():
                 raise

@@ -140,6 +140,7 @@ def _winner(scores: Array) -> int:
     if not np.isfinite(scores).any():
         raise NoMinimiserError(
             "No candidate has a finite score: each has an infinite loss, or no minimiser on "
-            "some training part, as when its classes are separable. Set ridge above 0."
+            "some training part. If its classes are separable, set ridge above 0. If it lacks "
+            "a class, use a splitter such as StratifiedKFold."
         )
     return int(first_least(scores, TIE))

@@ -24,6 +24,7 @@ from lecturelib.learners.adapter import as_learners, is_estimator
 from lecturelib.learners.learner import fit_all
 from lecturelib.learners.splitting import Split, distinct_names
 from lecturelib.losses import Loss, ZeroOneLoss
+from lecturelib.losses.log import LogTable
 from lecturelib.predictors import Predictor, as_rule, classifier, remember_columns
 from lecturelib.predictors.estimators import METHODS
 from lecturelib.risks import empirical_risk
@@ -52,7 +53,11 @@ class Validation:
             for H, r in self.candidates
         ]
         self.loss, self.by_sign = loss, fit_loss is not None and loss.is_for_labels
-        self.X, self.y = X, drop_single_column(np.atleast_1d(np.asanyarray(y)))
+        if np.ma.is_masked(X) or np.ma.is_masked(y):
+            raise ValueError(
+                "X or y has masked entries. Drop those rows, or fill in what is missing."
+            )
+        self.X, self.y = X, drop_single_column(np.atleast_1d(np.asarray(y)))
         # The names of classes may be replaced by numbers only if the loss treats all alike.
         self.named = not _is_numeric(self.y) and (type(loss) is ZeroOneLoss or loss.is_log)
         self.outputs = self.classes[1] if self.named else self.y
@@ -85,7 +90,7 @@ class Validation:
                     fits[i] = batch[0]
                     scores[i] = empirical_risk(self._judged(i, fits[i]), self.loss, X, y)
         for i in sorted(set(range(count)) - set(self.own)):
-            with suppress(NoMinimiserError):
+            with suppress(NoMinimiserError), self.learners[i].attempt(self.y[training]):
                 fits[i] = self.learners[i].function(*self._rows(i, training))
                 scores[i] = self._score(fits[i], *self._rows(i, held, training))
         return fits, scores
@@ -102,7 +107,8 @@ class Validation:
         if index in self.own:
             h = remember_columns(self._judged(index, fit), self.X)
             if self.named and self.loss.is_for_labels:
-                return lambda X, names=self.classes[0]: names[np.asarray(h(X), dtype=int)]  # type: ignore[misc]
+                names = self.classes[0]
+                return lambda X: names[np.asarray(h(X), dtype=int)]
             return h
         if _is_numeric(self.X) and np.ndim(self.X) == 2 and _is_numeric(self.y):
             with suppress(ValueError):  # a rule cannot read every set of classes
@@ -137,9 +143,9 @@ class Validation:
             values = model.predict(X)
         else:
             numbered = _Numbered(model, self.classes[0], loss.accepts == ("scores",))
-            y, values = numbered.number(y), as_rule(numbered, loss).predict(X)
-            if loss.accepts[0] == "probabilities":  # the last classes may be unseen
-                values = np.pad(values, [(0, 0), (0, max(0, y.max() + 1 - values.shape[1]))])
+            y, rule = numbered.number(y), as_rule(numbered, loss)
+            logs = rule.logs(X) if loss.is_log else None  # probabilities may round to zero
+            values = rule.predict(X) if logs is None else LogTable(logs)
         return float(loss(y, values).mean())
 
 

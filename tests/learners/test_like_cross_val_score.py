@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn import model_selection as ms
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -102,6 +103,24 @@ def test_a_splitter_with_no_seed_follows_rng():
     assert a.scores == b.scores != c.scores and folds.random_state is None
 
 
+def test_rounded_probabilities_do_not_make_a_log_loss_infinite():
+    X, y = ll.GaussianClasses([-9, 9]).sample(60, rng=0)
+    y[-1] *= -1
+    model, split = LinearDiscriminantAnalysis(), [(range(50), range(50, 60))]
+    for sign in (1, -1):
+        margins = sign * y[50:] * model.fit(X[:50], sign * y[:50]).decision_function(X[50:])
+        found = ll.hold_out(model, ll.LogLoss(), X, sign * y, validation=split)
+        assert found.scores == pytest.approx(np.logaddexp(0, -margins).mean())
+
+
+def test_a_model_that_refuses_a_part_with_one_class_loses_to_the_others():
+    models, split = [LOGISTIC, KNeighborsClassifier(1)], [(Y == 0, Y > 0)]
+    assert ll.hold_out(models, ZERO_ONE, X, NAMES, validation=split).scores.tolist() == [
+        np.inf,
+        1,
+    ]
+
+
 def test_a_class_that_a_fit_has_not_seen_has_an_infinite_log_loss():
     with pytest.raises(ll.NoMinimiserError, match="infinite loss"):
         ll.hold_out(LOGISTIC, ll.LogLoss(), X, NAMES, validation=[(Y > 0, Y == 0)])
@@ -116,6 +135,7 @@ def test_a_class_that_a_fit_has_not_seen_has_an_infinite_log_loss():
         ({"groups": GAPS[:, 0]}, "missing"),
         ({"groups": GROUPS[1:]}, "each of the 60"),
         ({"y": [None, *NAMES[1:]]}, "missing"),
+        ({"y": np.ma.array(Y, mask=GROUPS == 0)}, "missing"),
         ({"y": Y[1:]}, "inconsistent numbers"),
         ({"loss": ll.LogisticLoss()}, "two classes"),
         ({"loss": ll.CostLoss(miss=5, false_alarm=1), "y": NAMES == "oak"}, "signed"),
