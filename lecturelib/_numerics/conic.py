@@ -38,8 +38,9 @@ def minimise_kinked(
     cost = np.concatenate([-offset / unit, np.zeros(2 * dim), [1.0]])
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.direct_solve_method = False, "qdldl"
-    # Asked for too many digits, Clarabel can lose those that it had.
-    for tolerance in (1e-10, 1e-8, 1e-7):
+    # Refinement doubles the time. Asked for too many digits, Clarabel can lose those it had.
+    for tolerance, refine in (1e-10, False), (1e-10, True), (1e-8, True), (1e-7, True):
+        settings.iterative_refinement_enable = refine
         settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tolerance
         found = clarabel.DefaultSolver(
             (r.T @ r).tocsc(), cost, A, right, cones, settings

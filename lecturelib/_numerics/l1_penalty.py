@@ -22,7 +22,9 @@ def lasso_path(A: Array, y: Array, strengths: Sequence[float]) -> Array:
     n, dim = A.shape
     size, lengths = np.sqrt(y @ y) or 1.0, np.sqrt(np.einsum("ij,ij->j", A, A))
     pull = y @ A / size
-    if n > dim:
+    if n > dim and dim <= max(
+        n / 20, FEW * len(strengths)
+    ):  # or else few columns may ever be used
         A = _square_root(A, lengths)
     path, w = np.zeros((len(strengths), dim)), np.zeros(dim)
     # Each fit shows which columns the next needs.
@@ -59,16 +61,14 @@ def _solve(
         new = np.argsort(-excess)[: min(max(FEW, len(used)), np.count_nonzero(excess > 0))]
         chosen = np.concatenate([used, new])
         signs = np.sign(np.concatenate([w[used], left[new]])) / lengths[chosen]
-        system = np.empty((len(A) + 1, len(chosen)))
-        system[:-1], system[-1] = (
-            A[:, chosen] * signs,
-            pull[chosen] * signs - level * abs(signs),
-        )
-        last = np.append(np.zeros(len(A)), 1.0)
+        columns = A[:, chosen]
+        root = _square_root(columns, lengths[chosen]) if len(A) > 2 * len(chosen) else columns
+        system = np.vstack([root * signs, pull[chosen] * signs - level * abs(signs)])
+        last = np.append(np.zeros(len(root)), 1.0)
         z = scipy.optimize.nnls(system, last, maxiter=50 * len(chosen))[0]
         w = np.zeros(len(w))
         w[chosen] = z * signs / (1 - system[-1] @ z)
-        fitted = A[:, chosen] @ w[chosen]
+        fitted = columns @ w[chosen]
     raise ConvergenceError(
         "The lasso did not converge, because its columns are almost dependent and the penalty "
         "is tiny beside them. Standardise the features, or use a larger strength."

@@ -4,8 +4,11 @@ import numpy as np
 import scipy
 
 from lecturelib._numerics.objective import Problem
+from lecturelib._numerics.stacks import solver, weighted_gram
 from lecturelib._support.checks import Array
 from lecturelib._support.errors import ConvergenceError
+
+STEPS, MANY = 300, 150
 
 
 def contrasts(classes: int) -> Array:
@@ -28,38 +31,58 @@ def margins(features: Array, labels: Array, C: Array) -> Problem:
 def minimise_log_loss(features: Array, labels: Array, C: Array, root: Array) -> Array:
     """The V that minimises the mean log loss of the scores C·V·features, plus ‖root·Vᵀ‖²."""
     n, shape = len(labels), (C.shape[1], len(features))
-    truth, penalty = labels == np.arange(len(C))[:, None], root.T @ root
+    truth, penalty = np.eye(len(C))[:, labels].copy(), root.T @ root
 
-    def log_probabilities(v: Array) -> Array:
-        return np.asarray(scipy.special.log_softmax(C @ v.reshape(shape) @ features, axis=0))
+    def evaluate(V: Array) -> tuple[float, Array]:
+        """The objective, and the probabilities."""
+        scores = C @ V @ features
+        scores -= scores.max(axis=0)
+        p = np.exp(scores)
+        total = p.sum(axis=0)
+        value = (np.log(total).sum() - np.vdot(scores, truth)) / n
+        return value + np.square(V @ root.T).sum(), p / total
 
-    def objective(v: Array) -> tuple[float, Array]:
-        logs, V = log_probabilities(v), v.reshape(shape)
-        gradient = C.T @ (np.exp(logs) - truth) @ features.T / n + 2 * V @ penalty
-        return np.square(V @ root.T).sum() - logs[truth].mean(), gradient.ravel()
+    def slope(V: Array, p: Array) -> Array:
+        return np.ravel(C.T @ (p - truth) @ features.T / n + 2 * V @ penalty)
 
-    def hessian(v: Array) -> Array:
-        p = np.exp(log_probabilities(v))
-        spread = [C[:, a, None] - C[:, a] @ p for a in range(shape[0])]
-        blocks = [
-            [(features * (p * a * b).sum(axis=0)) @ features.T / n for b in spread]
-            for a in spread
-        ]
-        return np.asarray(np.block(blocks) + np.kron(np.eye(shape[0]), 2 * penalty))
+    def hessian(p: Array) -> Array:
+        """The mean of Cᵀ(diag pᵢ − pᵢpᵢᵀ)C ⊗ φᵢφᵢᵀ, plus that of the penalty."""
+        grams = [weighted_gram(features[None], each[None])[0] for each in p]
+        pairs = C[:, :, None] * C[:, None]
+        total = np.tensordot(pairs, grams, (0, 0)).swapaxes(1, 2).reshape(V.size, V.size)
+        for start in range(0, n, 512):
+            part = slice(start, start + 512)
+            rows = ((C.T @ p[:, part])[:, None] * features[:, part]).reshape(V.size, -1)
+            total -= rows @ rows.T
+        return np.asarray(total / n + np.kron(np.eye(shape[0]), 2 * penalty))
 
-    v = scipy.optimize.minimize(
-        objective,
-        np.zeros(shape).ravel(),
-        jac=True,
-        hess=hessian,
-        method="trust-exact",
-        options={"gtol": 1e-10, "maxiter": 300, "max_trust_radius": 1e12},
-    ).x
-    gradient = objective(v)[1]
-    step = np.linalg.lstsq(hessian(v), gradient)[0]
-    if not gradient @ step < 1e-12:
-        raise ConvergenceError(
-            "Newton's method did not converge: the classes are very nearly separable, or an "
-            "input is a vast outlier. Use a larger ridge."
-        )
-    return np.asarray((v - step).reshape(shape))
+    def value_and_slope(v: Array) -> tuple[float, Array]:
+        value, p = evaluate(v.reshape(shape))
+        return value, slope(v.reshape(shape), p)
+
+    V = np.zeros(shape)
+    if V.size > MANY:  # a Hessian then costs as much as dozens of gradients
+        options = {"maxiter": V.size // 2, "ftol": 1e-15, "gtol": 1e-9}
+        V = scipy.optimize.minimize(
+            value_and_slope, V.ravel(), jac=True, method="L-BFGS-B", options=options
+        ).x.reshape(shape)
+    value, p = evaluate(V)
+    for _ in range(STEPS):
+        gradient = slope(V, p)
+        step = -solver(hessian(p)[None])(gradient[None]).reshape(shape)
+        promise = -gradient @ step.ravel()
+        if abs(promise) < 1e-14:
+            return np.asarray(V + step)
+        for length in 0.5 ** np.arange(50):
+            trial, p = evaluate(V + length * step)
+            if trial < value - 1e-4 * length * abs(promise):
+                break
+        else:
+            if abs(promise) < 1e-12:
+                return V  # what is left is rounding
+            break
+        V, value = V + length * step, trial
+    raise ConvergenceError(
+        "Newton's method did not converge: the classes are very nearly separable, or an "
+        "input is a vast outlier. Use a larger ridge."
+    )

@@ -49,9 +49,14 @@ def newton(
     if (poor := objective > ceiling).any():
         v, t = np.where(poor[:, None], 0.0, v), np.where(poor[:, None], problem.offset, t)
         objective, slope, curvature = _evaluate(problem, loss, v, t)
+    used = None
     for _ in range(steps):
         gradient = times(problem.g, slope) / n + problem.ridge_slope(v)
-        step = -solver(weighted_gram(problem.g, curvature) / n + 2 * problem.penalty)(gradient)
+        # Near the end the curvature hardly changes, so the last Hessian serves again.
+        if used is None or (np.abs(curvature - used) > 1e-3 * used).any():
+            used = curvature
+            solve = solver(weighted_gram(problem.g, curvature) / n + 2 * problem.penalty)
+        step = -solve(gradient)
         change, decrement = problem.change(step), -np.vecdot(gradient, step)
         # A small decrement is no proof: one far outlier can supply all of the curvature.
         sizes = np.abs(t)
@@ -77,7 +82,7 @@ def newton(
         going &= ~worse
         v, t, objective = new_v, new_t, new_objective
         if not going.all():
-            problem = problem.take(going)
+            problem, used = problem.take(going), None
             rows, v, t, objective, slope, curvature = (
                 part[going] for part in (rows, v, t, objective, slope, curvature)
             )

@@ -17,12 +17,16 @@ def times(matrices: Array, vectors: Array) -> Array:
 
 
 def weighted_gram(features: Array, weights: Array) -> Array:
-    """Σᵢ wᵢ φᵢφᵢᵀ, for features ``(B, k, n)`` and weights ``(B, n)``."""
+    """Σᵢ wᵢ φᵢφᵢᵀ, for features ``(B, k, n)`` and weights ``(B, n)`` of at least 0."""
     count, size, n = features.shape
     total = np.zeros((count, size, size))
     for start in range(0, n, COLUMNS):
-        part = features[:, :, start : start + COLUMNS]
-        total += (part * weights[:, None, start : start + COLUMNS]) @ part.mT
+        part, some = (
+            each[..., start : start + COLUMNS] for each in (features, weights[:, None])
+        )
+        if size > 16:  # NumPy then does half the work, since it sees that this is symmetric
+            part = part * np.sqrt(some)
+        total += (part if size > 16 else part * some) @ part.mT
     return total
 
 

@@ -1,10 +1,12 @@
 """Linear scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lecturelib._numerics.design import Design
+from lecturelib._numerics.normal_equations import ridge_lines
 from lecturelib._numerics.stacks import COLUMNS, EPSILON, middle, times
 from lecturelib._support.checks import Array
 from lecturelib.classes.best_halfspace import best_halfspace
@@ -15,6 +17,7 @@ from lecturelib.laws import Law, RegressionLaw
 from lecturelib.losses import Loss
 from lecturelib.predictors import LinearFunction, Predictor
 
+LARGE = 4000  # entries of X, from which a sample is best fitted alone
 WIDE = 64  # with more inputs than this, and than points, the dimension is reduced first
 
 
@@ -78,6 +81,17 @@ class Linear(ScoreClass[LinearFunction]):
         if P.inputs.gaussian:
             return abs(n - P.dim - self.intercept) <= 3
         return P.dim == 1 and n <= 6 + self.intercept  # as for a polynomial of degree 1
+
+    def least_squares(
+        self, X: Array, y: Array, ridges: Sequence[float]
+    ) -> list[LinearFits] | None:
+        if X[0].size < LARGE:
+            return None
+        with np.errstate(all="ignore"):  # a sample that overflows is marked, like any hard one
+            lines = [
+                ridge_lines(A, b, ridges, self.intercept) for A, b in zip(X, y, strict=True)
+            ]
+        return [LinearFits(each[:, :-1], each[:, -1]) for each in np.stack(lines, axis=1)]
 
     def design(self, X: Array) -> Design[LinearFits]:
         """Centre each input on a typical value and scale it to at most 1 in size."""

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, Self, cast, overload
+from typing import Any, ClassVar, Self, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,6 +31,7 @@ class ScoreClass(HypothesisClass[Score]):
     for the median of an even number of points, the fit lies well inside that set.
     """
 
+    shortcuts: ClassVar = {"design": ("least_squares",)}
     stack_size = 1024
     predicts_scores = True
 
@@ -50,6 +51,12 @@ class ScoreClass(HypothesisClass[Score]):
     @abstractmethod
     def plain_design(self, X: Array) -> Design[Fits[Score]]:
         """The basis whose weights are the coefficients themselves, as descent needs."""
+
+    def least_squares(
+        self, X: Array, y: Array, ridges: Sequence[float]
+    ) -> Sequence[Fits[Score]] | None:
+        """The fits for each ridge by a quicker way than `design`, with NaN where it fails."""
+        return None
 
     @property
     def family(self) -> object:
@@ -166,7 +173,12 @@ def as_batch_of_one(H: object, loss: object, X: ArrayLike, y: ArrayLike) -> tupl
 def _fit_nested(
     members: Sequence[tuple[ScoreClass[Score], float]], loss: Loss, X: Array, y: Array
 ) -> list[Fits[Score]]:
-    scalar, (count, n, dim) = require_solvable(loss), X.shape
+    scalar, H = require_solvable(loss), members[0][0]
+    if scalar.is_square and all(each == H for each, _ in members):
+        quick = H.least_squares(X, y, [ridge for _, ridge in members])
+        if quick and all(fits.exists.all() for fits in quick):
+            return list(quick)
+    count, n, dim = X.shape
     if not (scalar.is_square or scalar.fades):
         # Which of many minimisers a solver finds depends on rounding, and so on row order.
         X, y = _in_order(X, y)

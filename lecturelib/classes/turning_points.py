@@ -24,10 +24,11 @@ def turning_points(loss: Loss, P: ClassificationLaw) -> Array:
     labels = pays(x)
     changes = np.flatnonzero(labels[1:] != labels[:-1])
     low, high = x[changes], x[changes + 1]
-    for _ in range(60 if len(changes) else 0):
-        middle = (low + high) / 2
-        before = pays(middle) == labels[changes]
-        low, high = np.where(before, middle, low), np.where(before, high, middle)
+    for _ in range(10 if len(changes) else 0):  # each round narrows a change 64 times
+        grid = np.linspace(low, high, 65, axis=1)
+        after = pays(grid.ravel()).reshape(grid.shape) != labels[changes, None]
+        after[:, 0], after[:, -1] = False, True
+        low, high = grid[np.arange(len(grid)), after.argmax(axis=1) - [[1], [0]]]
     return np.asarray(high)
 
 

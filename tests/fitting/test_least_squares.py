@@ -1,5 +1,6 @@
 """Least squares against exact rational arithmetic and scikit-learn."""
 
+import itertools
 from fractions import Fraction
 
 import numpy as np
@@ -133,3 +134,21 @@ def test_a_long_sample_is_factorised_in_pieces():
     X, y = np.column_stack([a, a + 1e-5 * b]), a + noise
     peer = np.linalg.lstsq(X, y)[0]
     assert_allclose(ll.erm(ll.Linear(False), SQUARE, X, y).coef, peer, rtol=1e-8)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("shape", [(900, 6), (80, 78), (70, 70), (40, 200)])
+def test_a_large_sample_matches_the_singular_value_decomposition(shape, intercept):
+    rng = np.random.default_rng(shape)
+    for shift, twin, ridge in itertools.product([0, 300, 1e6], [1, 1e-3, 0], [0, 1e-6, 1]):
+        X, y = rng.normal(size=shape), 5 + rng.normal(size=shape[0])
+        X[:, 1] = X[:, 0] + twin * X[:, 1]
+        X[1] = X[0] + twin * X[1]
+        X += shift * intercept
+        centre, level = X.mean(axis=0) * intercept, y.mean() * intercept
+        U, s, V = np.linalg.svd(X - centre, full_matrices=False)
+        gains = np.where(s > 1e-9 * s[0], s / (s**2 + len(y) * ridge + 1e-300), 0)
+        coef = (y - level) @ U * gains @ V
+        h = ll.erm(ll.Linear(intercept), ll.SquareLoss(), X, y, ridge)
+        assert h.coef == pytest.approx(coef, abs=(1e-9 + 1e-11 * shift) * np.abs(coef).max())
+        assert h(X).mean() == pytest.approx(((X - centre) @ coef + level).mean(), abs=1e-4)
