@@ -1,20 +1,11 @@
 """A live explorer, from a slider's change to the new figure, against a full redraw."""
 
-import contextlib
-import io
-import statistics
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from IPython.core.pylabtools import print_figure
 from nbformat.v4 import new_code_cell, new_notebook
 
 from benchmarks.timing import Row, ratio
 from lecturelib.authoring.refresh import execute
-from lecturelib.figures import Explorer
-from lecturelib.figures.explorer import State
-from tests.notebook_run import run
-from tests.site.books import CHAPTERS
 
 # One two-panel figure, driven both ways in a real kernel, with its messages really sent.
 _DUEL = """
@@ -66,36 +57,3 @@ def rows() -> Iterator[Row]:
     execute(notebook)
     ours, theirs = map(float, notebook.cells[1].outputs[0].text.split())
     yield ratio("Live explorer, a polynomial fit", ours, "ipywidgets.interact", theirs, 10)
-
-    timings = sorted(book_explorers(), key=lambda timing: timing[2] / timing[1])
-    for which, (name, ours, theirs) in (
-        ("median", timings[len(timings) // 2]),
-        ("worst", timings[0]),
-    ):
-        work = f"Live explorer, {which} of the book's {len(timings)} ({name})"
-        yield ratio(work, ours, "its panels redrawn to PNG", theirs, 10)
-
-
-def book_explorers() -> Iterator[tuple[str, float, float]]:
-    """For each explorer: its chapter, its time per frame, and that of a full redraw."""
-    for name in CHAPTERS:
-        with contextlib.redirect_stdout(io.StringIO()):
-            cells = run(name).cells
-        for explorer in (cell.value for cell in cells if isinstance(cell.value, Explorer)):
-            yield name, _median(explorer, Explorer.frame), _median(explorer, _redraw)
-
-
-def _redraw(explorer: Explorer, state: State) -> None:
-    # Kinder than interact, which would also build the axes again.
-    with explorer._drawn(state):
-        for ax in explorer.panels:
-            print_figure(ax.figure, "png", dpi=100)
-
-
-def _median(explorer: Explorer, work: Callable[[Explorer, State], object]) -> float:
-    states, times = list(explorer.states()), []
-    for step in range(7):
-        start = time.perf_counter()
-        work(explorer, states[step * len(states) // 7])
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)

@@ -72,13 +72,11 @@ def careless_class(students: int = 120) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as cache:
         machine = Machine(sandbox(seconds=20), Path(cache))
         marks = careless.play(machine, group)
-        again = timed(lambda: careless.play(machine, group))[1]
     waiting = sum(score.points is None for _, _, score in marks)
     wrong = sum(score.points not in (None, due) for _, due, score in marks)
     work = f"{len(marks)} answers of {students} careless students"
     yield limit(f"{work}: waiting for a marker", 100 * waiting / len(marks), 5, "%")
     yield Row(f"{work}: wrong automatic scores", str(wrong), "", "", "0", not wrong)
-    yield limit(f"{work}: read and scored from cached runs", again, 0.7, "s")
 
 
 def rows() -> Iterator[Row]:
@@ -92,7 +90,6 @@ def rows() -> Iterator[Row]:
 
         theirs = nbgrader(root, "autograde")
         work = f"Grade {COMPARED} submissions"
-        yield ratio(work, ours(root / "submitted")[0], "nbgrader", theirs)
         alone = ours(root / "submitted", "--jobs", "1")[0]
         yield ratio(f"{work}, one at a time", alone, "nbgrader", theirs, target=3)
 

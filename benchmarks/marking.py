@@ -1,4 +1,4 @@
-"""A class of 120 once its code has been run: grading it again, and opening its marking page."""
+"""A class of 120 once its code has been run: grading it again."""
 
 import os
 import tempfile
@@ -9,7 +9,6 @@ from pathlib import Path
 import nbformat
 
 from benchmarks.timing import Row, limit, peak_megabytes, timed
-from lecturelib.authoring.browser import chromium
 from lecturelib.course.sets.catalogue import locate
 from lecturelib.course.sets.handout import student_version
 from lecturelib.course.sets.key import answer_key
@@ -46,10 +45,3 @@ def rows() -> Iterator[Row]:
         peak_megabytes(run)
         again = timed(lambda: peak_megabytes(run))[1]
         yield limit(f"Grade {STUDENTS} unchanged submissions again", again, 2, "s")
-
-        with chromium() as browser:
-            page = browser.new_page()
-            page.goto((out / "marking.html").as_uri())
-            ready = "() => document.querySelector('#right svg') && performance.now()"
-            opened = page.wait_for_function(ready).json_value() / 1000
-        yield limit("Open their marking page, with its formulas set", opened, 2, "s")

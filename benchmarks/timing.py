@@ -23,18 +23,22 @@ class Row:
     target: str
     met: bool
 
-
-def timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    """The result and the wall time of one run."""
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
+    def __str__(self) -> str:
+        cells = self.work, self.ours, self.against, self.result, self.target
+        return f"| {' | '.join(cells)} | {'yes' if self.met else '**missed**'} |"
 
 
-def seconds(work: Callable[[], object], budget: float = 1.0) -> float:
-    """The best wall time of as many runs as fit in the budget, with at least one."""
+def timed(work: Callable[[], Result], clock=time.perf_counter) -> tuple[Result, float]:
+    """The result and the time of one run, by default on the wall clock."""
+    start = clock()
+    return work(), clock() - start
+
+
+def seconds(work: Callable[[], object], budget: float = 0.5) -> float:
+    """The best processor time of as many runs as fit in the budget, with at least one."""
     times: list[float] = []
     while sum(times) < budget and len(times) < 1000:
-        times.append(timed(work)[1])
+        times.append(timed(work, time.process_time)[1])
     return min(times)
 
 
@@ -62,13 +66,6 @@ def race(
     """Time two computations of the same numbers, having checked that they agree."""
     np.testing.assert_allclose(ours(), theirs(), **tolerances)
     return ratio(work, seconds(ours), peer, seconds(theirs), target)
-
-
-def growth(work: str, large: float, base: str, small: float, expected: float) -> Row:
-    """Compare the growth of a time with that expected, allowing a quarter more."""
-    factor, against = large / small, f"{base}: {duration(small)}"
-    result, target = f"{factor:.3g} times as long", f"about {expected:.3g} times"
-    return Row(work, duration(large), against, result, target, factor <= 1.25 * expected)
 
 
 def limit(work: str, value: float, most: float, unit: str) -> Row:

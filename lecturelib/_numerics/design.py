@@ -131,8 +131,6 @@ def _triangular(features: Array, y: Array) -> tuple[Array, Array, Array]:
 def _invert(R: Array) -> Array:
     """Invert upper triangular matrices. From a zero pivot on, the columns are not finite."""
     lost = np.logical_or.accumulate(~(np.abs(R.diagonal(0, 1, 2)) > 1e-300), axis=1)[:, None]
-    if not lost.any():
-        return np.linalg.inv(R)
     return np.where(lost, np.nan, np.linalg.inv(np.where(lost, np.eye(R.shape[1]), R)))
 
 

@@ -13,7 +13,7 @@ ACCURATE, CURABLE = 1e4, 1e8
 
 
 def ridge_lines(X: Array, y: Array, ridges: Sequence[float], intercept: bool) -> Array:
-    """For each ridge, a row with the slopes and then the intercept, or NaN if ill conditioned."""
+    """For each ridge, the slopes and then the intercept, or NaN if ill conditioned."""
     (n, dim), lines = X.shape, np.full((len(ridges), X.shape[1] + 1), np.nan)
     centre, level = np.full(n, intercept / n) @ X, y.mean() * intercept
     y, is_wide = y - level, dim >= n
