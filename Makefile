@@ -9,26 +9,30 @@ READY := $(if $(filter .venv,$(VENV)),.venv/.installed)
 # Notebooks and tests run side by side, so each keeps to one thread.
 export OMP_NUM_THREADS ?= 1
 
-.PHONY: book test lint serve lab pdf bench lock clean
+.PHONY: book test check lint serve lab pdf bench lock clean
 
-# Sphinx warns only about the pages that it reads, so a failed build must not be remembered.
 book: $(READY)
-	"$(BIN)/jupyter-book" build . --warningiserror --keep-going \
-		|| { rm -rf _build/.doctrees; exit 1; }
+	"$(BIN)/jupyter-book" build . --warningiserror --keep-going
 
 # Sphinx writes the pages on one core, which leaves another for the linters.
 test: $(READY)
 	$(MAKE) --no-print-directory --jobs 2 lint book
 	"$(BIN)/pytest" --numprocesses auto --maxprocesses 4 --dist loadgroup \
-		--nbval lecturelib tests book
+		--nbval --built-outputs lecturelib tests book
+
+# One chapter, with its set, lab and deck: make check CHAPTER=04
+check: book
+	"$(BIN)/ruff" check book tests/chapters tests/solutions
+	"$(BIN)/ruff" format --check book tests/chapters tests/solutions
+	"$(BIN)/pytest" --chapter "$(CHAPTER)" --nbval --built-outputs tests book
 
 lint: $(READY)
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
 
-serve: book
-	"$(BIN)/python" -m http.server $(PORT) --bind 127.0.0.1 --directory _build/html
+serve: $(READY)
+	"$(BIN)/python" -m lecturelib serve --port $(PORT)
 
 lab: $(READY)
 	"$(BIN)/jupyter-lab"

@@ -1,15 +1,51 @@
-"""The time to build the site with nothing cached."""
+"""The time to build the site with nothing cached, and for `make serve` to show an edit."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_markdown_cell
+from playwright.sync_api import Browser, expect
 
 from benchmarks.timing import Row, limit, timed
+from lecturelib.authoring.browser import chromium, visit
 from lecturelib.authoring.source import copy_book
-from tests.site.books import build
+from tests.site.books import build, html_name, served
+
+SLOWEST = "book/06-excess-risk.ipynb"
 
 
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as temporary:
-        copy_book(Path(temporary))
-        yield limit("Cold build", timed(lambda: build(Path(temporary)))[1], 120, "s")
+        folder = Path(temporary)
+        copy_book(folder)
+        yield limit("Cold build", timed(lambda: build(folder))[1], 120, "s")
+        with chromium() as browser:
+            word, cell = watch(browser, folder, folder / SLOWEST)
+    yield limit("`make serve` shows a changed word of Chapter 6", word, 3, "s")
+    yield limit("`make serve` shows a changed cell of Chapter 6", cell, 10, "s")
+
+
+def watch(browser: Browser, folder: Path, path: Path) -> tuple[float, float]:
+    """Median seconds until the open page shows a new word, and the output of a new cell."""
+    notebook = nbformat.read(path, as_version=4)
+
+    def until_shown(cell: nbformat.NotebookNode, text: str) -> float:
+        expect(page.locator("#ll-build-status")).to_be_hidden(timeout=300_000)
+        page.wait_for_timeout(3000)  # the author types
+        notebook.cells.insert(1, cell)
+        start = time.perf_counter()
+        nbformat.write(notebook, path)
+        page.wait_for_function("text => document.body?.textContent.includes(text)", arg=text)
+        return time.perf_counter() - start
+
+    with served(folder) as address, browser.new_page() as page:
+        visit(page, f"{address}{html_name(path.relative_to(folder))}")
+        words = [until_shown(new_markdown_cell(f"word{k}"), f"word{k}") for k in range(3)]
+        cells = [
+            until_shown(new_code_cell(f"print('cell' + '{k}')"), f"cell{k}") for k in range(3)
+        ]
+    return median(words), median(cells)

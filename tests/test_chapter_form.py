@@ -9,7 +9,7 @@ import pytest
 
 from lecturelib.authoring.myst import Box, boxes, split
 from lecturelib.figures import Explorer, Figure
-from tests.notebook_run import run_all, run_cell, take
+from tests.notebook_run import run, run_all, run_cell, take
 from tests.site.books import CHAPTERS, ROOT
 
 
@@ -116,6 +116,14 @@ def changes_when_run_again(chapter):
             is_assigned = value is not final.get(name) and not name.startswith("_")
             if is_assigned and appearance(value) != appearance(first.variables.get(name)):
                 yield f"{where} gives {name} another value"
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_each_explorer_opens_as_a_widget(chapter):
+    """The build, whose run nbval checks, shows explorers with no widgets."""
+    for cell in run(chapter).cells:
+        if isinstance(cell.value, Explorer):
+            assert "widget-view" in " ".join(cell.value._repr_mimebundle_())
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)

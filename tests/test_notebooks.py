@@ -1,6 +1,7 @@
 """The committed notebooks are in the state that nbval needs, and nbval does catch a change."""
 
 import copy
+import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import pytest
 
 from lecturelib.authoring.refresh import refresh, strip
 from lecturelib.cli import main
-from tests.site.books import NOTEBOOKS, ROOT, write_notebook
+from tests.site.books import NOTEBOOKS, ROOT, build, write_book, write_notebook
 
 FIGURE = """
 from lecturelib import figures as fg
@@ -59,6 +60,38 @@ def test_nbval_passes_a_refreshed_notebook_and_fails_on_a_changed_number(tmp_pat
     report = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     assert "1 failed, 5 passed" in report
     assert "FAILED changed.ipynb::Cell 2" in report
+
+
+@pytest.mark.site
+def test_nbval_checks_the_run_of_the_build_unless_that_is_out_of_date(tmp_path):
+    def check():
+        command = [sys.executable, "-m", "pytest", "--nbval", "--built-outputs", "-q", "-rf"]
+        return subprocess.run(
+            [*command, chapter],
+            cwd=book,
+            env=os.environ | paths,
+            capture_output=True,
+            text=True,
+        ).stdout
+
+    book, runs = tmp_path / "book", tmp_path / "runs"
+    chapter, paths = book / "chapter.ipynb", {"PYTHONPATH": f"{tmp_path}{os.pathsep}{ROOT}"}
+    (tmp_path / "own.py").write_text("VALUE = 1 / 7")
+    count = (
+        f"import sys; sys.path.append({str(tmp_path)!r}); open({str(runs)!r}, 'a').write('x')"
+    )
+    number = "import own; print(f'{own.VALUE:.4f}')"
+    write_book(book, "# Home", "# Chapter", FIGURE, EXPLORER, count, number)
+    shutil.copy(ROOT / "conftest.py", book)
+    refresh(chapter)
+    build(book, **paths)
+    assert "4 passed" in check()
+    chapter.write_text(chapter.read_text().replace("0.1429", "0.1250"))
+    assert "FAILED chapter.ipynb::Cell 3" in check()
+    assert runs.read_text() == "xx", "only refresh and the build ran it"
+    (tmp_path / "own.py").write_text("VALUE = 0.125 + 0")
+    assert "4 passed" in check()
+    assert runs.read_text() == "xxx"
 
 
 def test_refresh_leaves_a_failing_notebook_alone(tmp_path, capsys):

@@ -39,6 +39,9 @@ each_set_and_exam = pytest.mark.parametrize("stem", PATHS)
 each_lab = pytest.mark.parametrize("stem", LABS)
 
 
+read_once = functools.cache(read)
+
+
 @functools.cache
 def load(stem):
     problems = read(PATHS[stem])
@@ -49,6 +52,7 @@ def coded(stem):
     return [exercise for exercise in load(stem)[0].exercises if exercise.code]
 
 
+@functools.cache
 def other_solutions(stem):
     found = runpy.run_path(str(Path(__file__).parent / "solutions" / f"{stem}.py"))
     return {e.name: found[e.variable] for e in load(stem)[0].exercises if e.variable in found}
@@ -128,7 +132,7 @@ def test_a_lab_quotes_what_its_experiments_print(stem):
 @pytest.mark.parametrize("stem", HOMEWORK)
 def test_it_combines_with_the_other_sets(stem):
     for other in set(HOMEWORK) - {stem}:
-        assert len(select([stem, other]).exercises) >= 12
+        assert len(select([stem, other], read_once).exercises) >= 12
 
 
 @each_set_and_exam

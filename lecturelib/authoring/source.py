@@ -3,14 +3,14 @@
 import shutil
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parents[1]
+PACKAGE = Path(__file__).resolve().parents[1]
 _FILES = ("_config.yml", "_toc.yml", "LICENSE-TEXT", "docs/writing-a-chapter.md")
 
 
 def book_source() -> Path:
     """The folder that holds `book/` and its configuration: a wheel's copy, or the checkout."""
-    packaged = _PACKAGE / "_book"
-    return packaged if packaged.is_dir() else _PACKAGE.parent
+    packaged = PACKAGE / "_book"
+    return packaged if packaged.is_dir() else PACKAGE.parent
 
 
 def copy_book(target: Path) -> None:

@@ -20,10 +20,36 @@ def add_commands(subparsers: "argparse._SubParsersAction[Any]") -> None:
     new.set_defaults(run=_new)
 
     pdf = subparsers.add_parser("pdf", help="print the built site to DIR/_build/book.pdf")
-    pdf.add_argument(
-        "folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="the book's folder"
-    )
     pdf.set_defaults(run=_pdf)
+
+    serve = subparsers.add_parser("serve", help="show the site, and rebuild it on each save")
+    serve.add_argument("--port", type=_port, default=8000, help="8000, or 0 for any free one")
+    serve.set_defaults(run=_serve)
+
+    for command in pdf, serve:
+        command.add_argument(
+            "folder",
+            type=Path,
+            nargs="?",
+            default=Path(),
+            metavar="DIR",
+            help="the book's folder",
+        )
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError("a port is a number from 0 to 65535")
+    return int(text)
+
+
+def _serve(args: argparse.Namespace) -> int:
+    import jupyter_book  # type: ignore[import-untyped]  # noqa: F401  # say now if it is missing
+
+    from lecturelib.authoring.serve import serve
+
+    serve(args.folder, args.port)
+    return 0
 
 
 def _refresh(args: argparse.Namespace) -> int:
@@ -47,7 +73,9 @@ def _new(args: argparse.Namespace) -> int:
     from lecturelib.authoring.source import copy_book
 
     copy_book(args.folder)
-    print(f"Copied. Build it with: jupyter-book build {shlex.quote(str(args.folder))}")
+    folder = shlex.quote(str(args.folder))
+    print(f"Copied. Build it with: jupyter-book build {folder}")
+    print(f"To see your edits as you save them: lecturelib serve {folder}")
     return 0
 
 

@@ -5,6 +5,7 @@ download is the student's version. The solutions of the sets in ``withhold_solut
 reach no doctree, cache, search index or page.
 """
 
+import functools
 import json
 import shutil
 from pathlib import Path
@@ -20,10 +21,11 @@ from lecturelib.course.errors import CourseError
 from lecturelib.course.sets import data
 from lecturelib.course.sets.folders import is_called, is_set, name_of
 from lecturelib.course.sets.handout import student_version
-from lecturelib.course.sets.key import answer_key
+from lecturelib.course.sets.key import Key, answer_key
 from lecturelib.course.sets.leaks import refuse_leaks
 from lecturelib.course.sets.page import page_version
 from lecturelib.course.sets.parsing import read
+from lecturelib.course.sets.problem_set import ProblemSet
 
 BINDER_FOLDER = "work"
 """Where ``postBuild`` releases the sets."""
@@ -34,6 +36,7 @@ _BUILDERS = "html", "dirhtml", "singlehtml", "latex", "pdf", "epub", "text"
 def setup(app: Sphinx) -> ExtensionMetadata:
     app.setup_extension("lecturelib.sphinxext")  # which finds the addresses, once for a build
     app.add_config_value("withhold_solutions", [], "env", types=(list, str, int, type(None)))
+    _solved.cache_clear()
     app.connect("env-get-outdated", _forget_published)
     app.connect("source-read", _replace_source)
     app.connect("html-page-context", _offer_student_version, priority=700)
@@ -65,7 +68,7 @@ def _forget_published(app: Sphinx, env: Any, *changes: set[str]) -> list[str]:
         _delete_outputs(Path(app.outdir), newly)
     record.parent.mkdir(parents=True, exist_ok=True)
     record.write_text(json.dumps(sorted(map(_place, withheld))))
-    return [name for name in env.found_docs if newly or Path(env.doc2path(name)) in withheld]
+    return list(env.found_docs) if newly else []
 
 
 def _place(path: Path) -> str:
@@ -90,16 +93,22 @@ def _download(docname: str) -> str:
     return f"_sources/{docname}.ipynb"
 
 
-def _replace_source(app: Sphinx, docname: str, source: list[str]) -> None:
-    path = Path(app.env.doc2path(docname))
-    if not is_set(path):
-        return
+@functools.cache  # for one build, which asks for a set's page twice, and for its download
+def _solved(path: Path) -> tuple[ProblemSet, Key]:
     try:
         problems = read(path)
         key = answer_key(problems)
         refuse_leaks(problems, key)
     except CourseError as error:
         raise ExtensionError(str(error)) from None
+    return problems, key
+
+
+def _replace_source(app: Sphinx, docname: str, source: list[str]) -> None:
+    path = Path(app.env.doc2path(docname))
+    if not is_set(path):
+        return
+    problems, key = _solved(path)
     app.env.dependencies[docname].update(str(path.parent / name) for name in problems.files)
     page = page_version(
         problems,
@@ -120,11 +129,11 @@ def _offer_student_version(
     if doctree is None or not is_set(path):
         return
     context["sourcename"] = ""  # or Sphinx would copy the source, solutions and all
-    problems = read(path)
+    problems, key = _solved(path)
     download = Path(app.outdir, _download(docname))
     download.parent.mkdir(parents=True, exist_ok=True)
     practice = path not in _withheld(app)
-    key, addresses = answer_key(problems), app.config.lecturelib_addresses
+    addresses = app.config.lecturelib_addresses
     nbformat.write(
         student_version(problems, key, practice=practice, addresses=addresses), download
     )

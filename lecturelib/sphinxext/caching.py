@@ -1,57 +1,79 @@
-"""Execute the notebooks side by side, and again whenever the library changes."""
+"""Execute the notebooks side by side, and again whenever code that they imported changes."""
 
 import hashlib
+import json
 import os
+import re
 import shutil
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import version
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from jupyter_cache import get_cache  # type: ignore[import-untyped]
 from jupyter_cache.base import CacheBundleIn  # type: ignore[import-untyped]
 from nbclient.exceptions import CellExecutionError
+from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 from sphinx.util.display import status_iterator
 
-import lecturelib
 from lecturelib.authoring.refresh import execute
+from lecturelib.authoring.source import PACKAGE
+from lecturelib.sphinxext.outdated import Hashes, Inputs, are_current, hashes
 
-_NUMERICAL_PACKAGES = ("numpy", "scipy", "matplotlib", "scikit-learn", "pandas")
+# The last cell of a run. It lists the files imported from the library and from any other
+# place but Python's own folders, whose packages are known by their versions.
+_LIST_IMPORTS = """exec('''
+import json, site, sys, sysconfig
+installed = (sysconfig.get_path("stdlib"), *site.getsitepackages())
+files = {n: getattr(m, "__dict__", {}).get("__file__") for n, m in list(sys.modules.items())}
+print(json.dumps([
+    file for name, file in files.items()
+    if file and (name.split(".")[0] == "lecturelib" or not file.startswith(installed))
+]))''', {})"""
+_OTHER_PROCESSES = re.compile(
+    r"^\s*(!|%%)|subprocess|multiprocessing|ProcessPool|joblib|n_jobs", re.M
+)
 
 
 def setup(app: Sphinx) -> None:
-    # Sphinx reads every page again when a value registered with "env" changes.
-    app.add_config_value("lecturelib_digest", "", "env")
-    app.connect("config-inited", _key_cache)
+    app.connect("config-inited", _choose_cache)
     app.connect("env-before-read-docs", _fill_cache)
 
 
-def library_digest() -> str:
-    """A hash of the library's source and of the versions of what it computes with."""
-    root = Path(lecturelib.__file__).parent
-    digest = hashlib.sha256(" ".join(map(version, _NUMERICAL_PACKAGES)).encode())
-    # Scripts and styles count too: Sphinx copies them only when it writes some page.
-    for path in sorted(p for kind in ("*.py", "*.js", "*.css") for p in root.rglob(kind)):
-        digest.update(path.relative_to(root).as_posix().encode() + path.read_bytes())
-    return digest.hexdigest()[:16]
-
-
-def _key_cache(app: Sphinx, config: Config) -> None:
-    config.lecturelib_digest = library_digest()
-    cache = app.outdir.parent / ".jupyter_cache" / config.lecturelib_digest
+def _choose_cache(app: Sphinx, config: Config) -> None:
+    """Start afresh when a package is installed, or an import may find another file."""
+    packages = {info.name for folder in sys.path for info in Path(folder).glob("*.dist-info")}
+    setting = sorted(packages), sys.version, PACKAGE, app.srcdir, os.environ.get("PYTHONPATH")
+    name = hashlib.sha256(repr(setting).encode()).hexdigest()[:16]
+    cache = app.outdir.parent / ".jupyter_cache" / name
     for old in cache.parent.glob("*/"):
         if old != cache:
             shutil.rmtree(old)
     config.nb_execution_cache_path = str(cache)
 
 
+def current_run(cache: Any, notebook: NotebookNode) -> Any:
+    """The cache's record of this code, or None if it has none or an imported file changed."""
+    try:
+        record = cache.match_cache_notebook(notebook)
+    except KeyError:
+        return None
+    return record if are_current(record.data["imports"]) else None
+
+
 def _fill_cache(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
     """Run the notebooks that MyST-NB is about to run, which it would do one at a time."""
-    config = app.config
+    config, inputs = app.config, Inputs.of(app)
     cache = get_cache(config.nb_execution_cache_path)
+    for record in cache.list_cache_records():
+        if "imports" not in record.data:  # MyST-NB ran it, so its imports are unknown
+            cache.remove_cache(record.pk)
     waiting = {}
     for name in docnames:
         path = Path(env.doc2path(name))
@@ -62,25 +84,43 @@ def _fill_cache(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None
         app.emit("source-read", name, source)
         notebook = nbformat.reads(source[0], as_version=4)
         settings = notebook.metadata.get("mystnb", {})
-        if settings.get("execution_mode", config.nb_execution_mode) == "cache":
-            try:
-                cache.match_cache_notebook(notebook)
-            except KeyError:
-                waiting[name] = CacheBundleIn(notebook, str(path))
-
-    def succeeds(name: str) -> bool:
-        try:
-            execute(waiting[name].nb, config.nb_execution_timeout)
-        except CellExecutionError:
-            return False  # MyST-NB will run it again, and report the error in its own way
-        return True
+        if settings.get("execution_mode", config.nb_execution_mode) != "cache":
+            continue
+        if record := current_run(cache, notebook):
+            inputs.reading[name] |= record.data["imports"]
+        else:
+            waiting[name] = notebook
+    for notebook in waiting.values():
+        with suppress(KeyError):  # if the run fails, MyST-NB must not find the older one
+            cache.remove_cache(cache.match_cache_notebook(notebook).pk)
 
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
     try:
-        results = pool.map(succeeds, waiting)
+        runs = pool.map(lambda each: _run(each, config.nb_execution_timeout), waiting.values())
         progress = status_iterator(waiting, "executing... ", length=len(waiting))
-        for name, succeeded in zip(progress, results, strict=True):
-            if succeeded:
-                cache.cache_notebook_bundle(waiting[name], check_validity=False, overwrite=True)
+        for name, imports in zip(progress, runs, strict=True):
+            if imports is None:
+                del inputs.reading[name]
+                continue  # MyST-NB will run it again, and report the error in its own way
+            inputs.reading[name] |= imports
+            bundle = CacheBundleIn(waiting[name], env.doc2path(name), data={"imports": imports})
+            cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _run(notebook: NotebookNode, timeout: int) -> Hashes | None:
+    """Fill in the outputs, and return the files that were imported, or None if a cell fails."""
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    start = time.time()
+    notebook.cells.append(nbformat.v4.new_code_cell(_LIST_IMPORTS))
+    try:
+        execute(notebook, timeout)
+    except CellExecutionError:
+        return None
+    files = [Path(file) for file in json.loads(notebook.cells.pop().outputs[-1].text)]
+    if _OTHER_PROCESSES.search(code):  # what they import cannot be seen
+        files += PACKAGE.rglob("*.py")
+    # A file saved during the run may differ from the one that ran, so it gets no valid hash.
+    saved = [file for file in files if file.is_file() and file.stat().st_mtime >= start]
+    return hashes(files) | dict.fromkeys(map(str, saved), "saved during the run")

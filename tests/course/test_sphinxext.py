@@ -75,6 +75,7 @@ def test_solutions_are_folded_and_then_nowhere(tmp_path):
     assert "tree/work/lab04-erm.ipynb" in page and "proofoflab" in page
     assert holding(built, b"forassistants") == set()
 
+    (tmp_path / "book/exercises/seven.csv").write_text("8")
     (built / "book.pdf").write_text("proofsecret")
     result = build(tmp_path, ["hw1", "lab04"])
     assert result.returncode == 0, result.stderr
@@ -82,6 +83,7 @@ def test_solutions_are_folded_and_then_nowhere(tmp_path):
         assert holding(built, word) == set()
     assert holding(html, b"proofpubl") == {"hw2.html", "04-erm.html", "searchindex.js"}
     assert "hw1.html" in holding(html, b"Centre first")
+    assert "hw2.html" in holding(html, b"shown 48")
     assert (html / "_sources/book/exercises/hw1.ipynb").exists()
 
     result = build(tmp_path, ["hw3"])

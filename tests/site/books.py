@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
@@ -37,6 +38,20 @@ def build(folder, check=True, **environ):
     )
     assert not check or result.returncode == 0, result.stderr
     return result
+
+
+@contextmanager
+def served(folder, **environ):
+    """The address of `lecturelib serve`, which may not have built anything yet."""
+    command = [sys.executable, "-m", "lecturelib", "serve", "--port", "0"]
+    with subprocess.Popen(
+        command, cwd=folder, env=os.environ | environ, stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            yield server.stdout.readline().split()[1]
+        finally:
+            server.terminate()  # its builder ends when its input does
+            server.communicate()
 
 
 def write_notebook(path, text, *code):

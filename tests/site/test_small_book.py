@@ -239,15 +239,30 @@ def test_the_pdf_has_true_contents_and_hides_nothing(chromium_path, small, tmp_p
     assert re.search(r"Gohome\W*p\.3\]", "".join(pages[number - 1].split()))
 
 
-def test_editing_the_library_leaves_no_stale_number(tmp_path):
+def test_a_notebook_runs_again_exactly_when_code_that_it_imported_changes(tmp_path):
     library = shutil.copytree(ROOT / "lecturelib", tmp_path / "library/lecturelib")
-    code = "from lecturelib.answer import VALUE\nprint(f'The value is {VALUE}.')"
+    (library / "answer.py").write_text(
+        "import importlib\ndef value(): return importlib.import_module('lecturelib.late').VALUE"
+    )
+    late, own, runs = library / "late.py", library.parent / "own.py", tmp_path / "runs"
+    code = f"""import own
+from lecturelib.answer import value
+open({str(runs)!r}, "a").write("x")
+print(f"The value is {{value() + own.VALUE}}.")"""
     book = write_book(tmp_path / "book", "# Home", "# Chapter", code)
-    for value in (41, 1042):
-        (library / "answer.py").write_text(f"VALUE = {value}")
+    tools = ["cli.py", "course/grading/pipeline.py", "sphinxext/links.py"]
+    for edits, value, count in [
+        ({late: "VALUE = 40", own: "VALUE = 1"}, 41, 1),
+        ({library / t: (library / t).read_text() + "# A comment.\n" for t in tools}, 41, 1),
+        ({late: "VALUE = 1040"}, 1041, 2),
+        ({own: "VALUE = 20"}, 1060, 3),
+    ]:
+        for path, text in edits.items():
+            path.write_text(text)
         build(book, PYTHONPATH=str(library.parent), BOOK_REPO_URL="")
         html = (book / "_build/html/chapter.html").read_text()
         assert f"The value is {value}." in html
+        assert len(runs.read_text()) == count
     assert "mybinder.org" not in html, "this book is in no repository"
     (library / "sphinxext/static/formulas.js").write_text("// edited")
     build(book, PYTHONPATH=str(library.parent), BOOK_REPO_URL="https://github.com/ada/notes")

@@ -1,5 +1,6 @@
 """A problem set as a page of the site, with its hints and solutions folded."""
 
+import hashlib
 import posixpath
 from html import escape
 from typing import Any
@@ -50,7 +51,9 @@ def page_version(
     cells = list(given(problems.opening, "opening"))
     cells.insert(1, new_markdown_cell(advice))
     if problems.data:  # Sphinx runs a page in an empty folder
-        move = f"__import__('os').chdir({str(problems.folder)!r})"
+        # The cache knows a page by its code, so the code holds a hash of the data.
+        digest = hashlib.sha256(repr(problems.data).encode()).hexdigest()
+        move = f"__import__('os').chdir({str(problems.folder)!r})  # {digest}"
         cells.insert(1, new_code_cell(move, metadata={"tags": ["remove-cell"]}))
     for exercise, stem, own in posed(problems):
         version = key.version(exercise, PRACTICE)
@@ -68,7 +71,7 @@ def page_version(
         cells.append(new_markdown_cell("\n\n".join(parts)))
     # Imports show nothing, so a kernel is worth starting only for code within an exercise.
     shows_output = problems.given_code != sources(problems.opening, "code")
-    return notebook_of(cells, mystnb={"execution_mode": "force" if shows_output else "off"})
+    return notebook_of(cells, mystnb={"execution_mode": "cache" if shows_output else "off"})
 
 
 def _python(code: str) -> str:
