@@ -32,11 +32,11 @@ def test_the_page_follows_each_save_and_recovers_from_each_fault(new_page, tmp_p
         shows("48000")
         expect(page.locator(notice)).to_be_hidden(timeout=90_000)
 
-        source = (library / "risks.py").read_text()
-        (library / "risks.py").write_text("def (")
+        source = (library / "sphinxext/links.py").read_text()
+        (library / "sphinxext/links.py").write_text("def (")
         shows("SyntaxError", notice)
         (library / "answer.py").write_text("VALUE = 11")
-        (library / "risks.py").write_text(source)
+        (library / "sphinxext/links.py").write_text(source)
         shows("88000")
 
         # A fault on one page is still reported after another page is saved.
