@@ -199,8 +199,8 @@ class _Tally:
 
     def __init__(self, nodes: Nodes, grid: Array | None, repeats: int, floor: float) -> None:
         self.nodes, self.grid, self.floor = nodes, grid, floor
-        self.at_nodes = Moments(len(nodes.X), repeats)
-        self.at_grid = Moments(0 if grid is None else len(grid), repeats)
+        self.at_nodes = Moments(nodes.weights, repeats)
+        self.at_grid = Moments(np.zeros(0 if grid is None else len(grid)), repeats)
         self.distances: list[Array] = []
         self.errors: list[Array] = []
         self.kept: list[Array] = []
@@ -234,7 +234,7 @@ class _Tally:
         mean = Repeats(values, heavy=heavy, stake=stake).mean()
         varies = mean.reliable and mean.standard_error > 1e-12 * abs(mean)
         width = mean.error / mean.standard_error if varies else np.inf
-        errors = np.hypot(self.at_nodes.standard_errors(nodes.weights), of_rule)
+        errors = np.hypot(self.at_nodes.standard_errors(), of_rule)
         squared_bias, variance = (
             Estimate(
                 value,

@@ -1,12 +1,12 @@
 """How an experiment finds the true risks of its many fits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from lecturelib._numerics.random_rules import allowance
+from lecturelib._numerics.random_rules import allowance, extremes
 from lecturelib._support.batches import Batch, Listed, suited
 from lecturelib._support.checks import Array, as_sample
 from lecturelib._support.errors import NoMinimiserError
@@ -17,7 +17,7 @@ from lecturelib.laws.law import TEST_SEED, mean_loss
 from lecturelib.learners.learner import Learner
 from lecturelib.losses import Loss, ResidualLoss
 from lecturelib.predictors import Predictor, Rule, as_rule, predictions
-from lecturelib.risks import bayes_predictor, bayes_risk, checked_mean
+from lecturelib.risks import bayes_predictor, bayes_risk, checked_mean, risk
 
 POINTS = 2**14  # at which a fit is read, where quadrature is out of reach
 
@@ -46,34 +46,40 @@ class Meter:
         if nodes is not None:
             distances = (fits(nodes.X) - nodes.target) ** 2 @ nodes.weights
             return nodes.least + distances, np.full(len(fits), nodes.least.error)
-        if isinstance(fits, Listed):
-            fits = Listed([self._unless_partial(h) for h in fits.outcomes])
-        P, present = self.P, np.flatnonzero(fits.exists)
+        if isinstance(fits, Listed):  # its members may be of different kinds
+            return Listed(list(map(self._unless_partial, fits.outcomes))).estimates(self._risk)
+        present = np.flatnonzero(fits.exists).tolist()
+        if present and self._method(fits[present[0]]):
+            return fits.estimates(self._risk)
+        return fits.measure(self.loss, self.P)
+
+    def _risk(self, h: Predictor) -> Estimate:
+        method, judged = self._method(h), suited(h, self.loss)
+        if method is None:
+            return risk(judged, self.loss, self.P)
+        return checked_mean(judged, self.loss, self.P, method)
+
+    def _method(self, h: Predictor) -> Callable[[Rule], Estimate] | None:
+        """How to take the mean loss on shared points, or None if the law has a better way."""
+        P, loss = self.P, self.loss
         if type(P).risk is Law.risk:
-            return fits.estimates(self._on_sample)
-        if isinstance(P, KnownLaw) and len(present) and self._is_scattered(P, fits[present[0]]):
-            return fits.estimates(self._on_points)
-        return fits.measure(self.loss, P)
+            return self._on_sample
+        if not isinstance(P, KnownLaw) or type(P).risk is not KnownLaw.risk:
+            return None
+        if not isinstance(P, ClassificationLaw) and not isinstance(loss, ResidualLoss):
+            return None  # the law has no conditional risk under this loss
+        rule = as_rule(suited(h, loss))
+        if P.inputs.rank <= (2 if rule.trusted else 1) or rule.dim not in (None, P.dim):
+            return None
+        return self._on_points if P.shortcut(rule, loss) is None else None
 
     def _unless_partial(self, h: Any) -> Any:
         """A fit cannot tell that its sample lacked the last class, but the law can."""
         fit = getattr(h, "__self__", h)  # it may be the method that classifies
-        if isinstance(fit, Rule) and fit.lacks_a_class(self._labels):
-            return NoMinimiserError("A class is missing from this sample.")
-        return h
-
-    @cached_property
-    def _labels(self) -> Array:
-        P = self.P
-        return P.labels if isinstance(P, ClassificationLaw) else P.sample(POINTS // 4, 0)[1]
-
-    def _is_scattered(self, P: KnownLaw, h: Predictor) -> bool:
-        if P.inputs.rank <= 2 or type(P).risk is not KnownLaw.risk:
-            return False
-        if not isinstance(P, ClassificationLaw) and not isinstance(self.loss, ResidualLoss):
-            return False  # the law has no conditional risk under this loss
-        rule = as_rule(suited(h, self.loss))
-        return rule.dim in (None, P.dim) and P.shortcut(rule, self.loss) is None
+        if not isinstance(fit, Rule) or fit.output != "probabilities":
+            return h
+        labels = self.P.labels if isinstance(self.P, ClassificationLaw) else self._sample[1]
+        return NoMinimiserError("The sample lacks a class.") if fit.lacks_a_class(labels) else h
 
     @cached_property
     def _sample(self) -> tuple[Array, Array]:
@@ -84,13 +90,9 @@ class Meter:
     def _stake(self) -> float:
         return self.P.stake(self.loss)
 
-    def _on_sample(self, h: Predictor) -> Estimate:
-        (X, y), loss = self._sample, self.loss
-
-        def mean(rule: Rule) -> Estimate:
-            return mean_loss(loss(y, predictions(rule, X)), loss, self._stake)
-
-        return checked_mean(suited(h, loss), loss, self.P, mean)
+    def _on_sample(self, h: Rule) -> Estimate:
+        X, y = self._sample
+        return mean_loss(self.loss(y, predictions(h, X)), self.loss, self._stake)
 
     @cached_property
     def _points(self) -> Nodes:
@@ -101,18 +103,15 @@ class Meter:
         least = P.conditional_risk(loss, X, predictions(bayes_predictor(loss, P), X))
         return Nodes(X, weights, least, bayes_risk(loss, P), COPIES)
 
-    def _on_points(self, h: Predictor) -> Estimate:
+    def _on_points(self, h: Rule) -> Estimate:
         """R* plus the mean excess at the points, whose error shrinks with the excess itself."""
-        P, loss, nodes = self.P, self.loss, self._points
+        P, nodes = self.P, self._points
         assert isinstance(P, KnownLaw)
-
-        def mean(rule: Rule) -> Estimate:
-            gaps = P.conditional_risk(loss, nodes.X, predictions(rule, nodes.X)) - nodes.target
-            if not np.isfinite(gaps).all():
-                return Estimate(np.inf, "Monte Carlo")
-            excess, count = float(gaps @ nodes.weights), len(gaps)
-            unseen = allowance(np.abs(gaps) * nodes.weights * count, excess, count, self._stake)
-            error = 4 * nodes.error(gaps[None])[0] + unseen + nodes.least.error
-            return Estimate(nodes.least + excess, "Monte Carlo", error)
-
-        return checked_mean(suited(h, loss), loss, P, mean)
+        gaps = P.conditional_risk(self.loss, nodes.X, predictions(h, nodes.X)) - nodes.target
+        if not np.isfinite(gaps).all():
+            return Estimate(np.inf, "Monte Carlo")
+        excess, count = float(gaps @ nodes.weights), len(gaps)
+        largest = np.sort(extremes(gaps * nodes.weights * count))[-count // 64 :]
+        unseen = allowance(largest, excess, count, self._stake)
+        error = 4 * nodes.error(gaps[None])[0] + unseen + nodes.least.error
+        return Estimate(nodes.least + excess, "Monte Carlo", error)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy
@@ -44,21 +45,26 @@ def exact_nodes(learners: Sequence[Learner], loss: Loss, P: Law) -> list[Nodes |
     """For each learner whose fits lie in a class of scores, a few nodes that are exact there.
 
     h_H is a projection, so R(h) = R(h_H) + E (h − h_H)² within H, by Pythagoras. Nested
-    classes share the nodes of the largest.
+    classes share the nodes of the largest, except on Gaussian inputs, where the rounding errors
+    of a high degree grow without bound in the tails.
     """
     if not (loss.is_square and isinstance(P, KnownLaw)):
         return [None] * len(learners)
     spans, shared = [learner.span for learner in learners], {}
+
+    def key(H: Any) -> object:
+        return H.family, H.order * P.inputs.gaussian
+
     for H in sorted(filter(None, spans), key=lambda H: -H.order):
-        if H.family not in shared:
+        if key(H) not in shared:
             with suppress(NotImplementedError):  # where h_H is not known, any risk still is
                 X, weights = H.nodes(P)
                 # The nodes are exact for an affine h* too, which saves the search for h_H.
                 best = bayes_predictor(loss, P)
-                if not (H.order == 1 and isinstance(best, LinearFunction)):
+                if not (H.order and isinstance(best, LinearFunction)):
                     best = best_in_class(H, loss, P)
-                shared[H.family] = Nodes(X, weights, best(X), risk(best, loss, P))
-    return [shared.get(H.family) if H else None for H in spans]
+                shared[key(H)] = Nodes(X, weights, best(X), risk(best, loss, P))
+    return [shared.get(key(H)) if H else None for H in spans]
 
 
 def scattered_points(P: KnownLaw, rng: np.random.Generator, size: int) -> tuple[Array, Array]:

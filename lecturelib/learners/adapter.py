@@ -42,7 +42,10 @@ class Algorithm(Learner):
     def fit(self, X: Array, y: Array) -> Predictor:
         with self.attempt(y):
             h = self.function(X.copy(), y.copy())  # it may edit its sample
-            return suited(h.last if isinstance(h, Path) else h, self.loss)
+            fit = suited(h.last if isinstance(h, Path) else h, self.loss)
+            if (y == y[0]).all():
+                fit(X[:1].copy())  # some models fit one class, and fail only when they predict
+            return fit
 
     @contextmanager
     def attempt(self, y: Array) -> Iterator[None]:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -151,6 +152,20 @@ def test_samples_of_one_class_are_counted(loss):
     P, setting = ll.GaussianClasses([[0], [2]], priors=[0.9, 0.1]), {**FEW, "n": 8}
     single = sum(len(set(y)) == 1 for _, y in ll.samples(P, **setting))
     assert ll.excess_risk(LogisticRegression(), loss, P, **setting).missing == single > 0
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_model_that_fits_one_class_and_cannot_predict_stops_nothing():
+    P, setting = ll.GaussianClasses([[0], [2]], priors=[0.9, 0.1]), {**FEW, "n": 8}
+    found = ll.excess_risk(LinearDiscriminantAnalysis(), LOG, P, **setting)
+    assert np.isfinite(found).tolist() == [len(set(y)) > 1 for _, y in ll.samples(P, **setting)]
+
+
+@pytest.mark.parametrize("noise", [1.0, lambda x: 1 + x**2])
+def test_a_high_degree_in_the_list_leaves_a_line_alone(noise):
+    P, line = ll.NoisyLinear([1.0], noise), ll.Polynomials(1)
+    found = ll.excess_risk([line, ll.Polynomials(40)], SQUARE, P, **FEW)[0]
+    assert_allclose(found, ll.excess_risk(line, SQUARE, P, **FEW), rtol=1e-7)
 
 
 def test_a_law_that_has_only_sample_gives_risks_by_monte_carlo():

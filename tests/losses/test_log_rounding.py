@@ -31,6 +31,14 @@ def test_a_confident_model_has_the_loss_of_its_log_odds(model):
     assert ll.empirical_risk(model, LOG, X, y) == pytest.approx(expected)
 
 
+def test_validation_scores_a_confident_mistake():
+    X, y = FAR.sample(60, rng=0)
+    X[0], y[0], model = 30.0, -1, LinearDiscriminantAnalysis()
+    split = [(np.arange(10, 60), np.arange(10))]
+    found, expected = (ll.cross_validate(model, L, X, y, folds=split) for L in (LOG, LOGISTIC))
+    assert found.scores == pytest.approx(expected.scores)
+
+
 def test_our_own_fit_has_the_loss_of_its_log_odds():
     sample = NEAR.sample(50, rng=0)
     ours, odds = (ll.erm(ll.Linear(), loss, *sample) for loss in (LOG, LOGISTIC))
