@@ -45,6 +45,7 @@ class Softmax(Rule):
     scores: Fits[Any]
     labels: Array
     output = "probabilities"
+    trusted = True
 
     def __repr__(self) -> str:
         return f"Softmax({', '.join(map(repr, self.scores))})"

@@ -20,7 +20,7 @@ from lecturelib.likelihood import maximisers
 from lecturelib.likelihood.continuous import Gaussian, Laplace
 from lecturelib.likelihood.model import as_observations
 from lecturelib.losses import AbsoluteLoss, LogisticLoss, Loss, SquareLoss
-from lecturelib.predictors import Rule, remember_columns
+from lecturelib.predictors import LinearFunction, Rule, remember_columns
 from lecturelib.risks import empirical_risk, risk
 
 
@@ -75,6 +75,10 @@ class LogisticLaw(ConditionalLaw):
 
     It predicts an ``(n, 2)`` table, whose first column stays accurate where η rounds to 1.
     """
+
+    @property
+    def trusted(self) -> bool:
+        return isinstance(self.score, LinearFunction)
 
     def predict(self, X: Array) -> Array:
         scores = self.score(X)

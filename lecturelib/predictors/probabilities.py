@@ -51,6 +51,16 @@ class _Logs(Rule):
     def dim(self) -> int | None:
         return self.h.dim
 
+    @property
+    def trusted(self) -> bool:
+        return self.h.trusted
+
+    def edges(self) -> Array:
+        return self.h.edges()
+
+    def borders(self, X: Array) -> Array:
+        return self.h.borders(X)
+
     def _table(self, X: Array) -> Any:
         if (logs := self.h.logs(X)) is not None:
             return logs
