@@ -18,7 +18,7 @@ import lecturelib as ll
 SQUARE, ZERO_ONE = ll.SquareLoss(), ll.ZeroOneLoss()
 LOGISTIC, HINGE = ll.LogisticLoss(), ll.HingeLoss()
 ACCURACY, TOLERANCES = 1e-6, (1e-2, 1e-3, 1e-4, 1e-6, 1e-8)
-REPEATS, TEST_POINTS = 10, 10_000
+REPEATS, TEST_POINTS = 10, 2**14  # as many points as our experiments use
 CASES = {}
 
 

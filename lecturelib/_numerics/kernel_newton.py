@@ -54,7 +54,7 @@ def minimise_kinked(K: Array, offset: Array, low: Array, high: Array, shift: flo
     Each round rounds off the kink about the slopes u of the last, until the duality gap closes.
     """
     alpha, u = np.zeros((2, len(K)))
-    width = 0.3 * (np.abs(offset).mean() or 1.0) / (high - low).mean()
+    width = 0.3 * (np.abs(offset).mean() or 1.0) / (high - low)
     for _ in range(ROUNDS):
         rounded = partial(pieces, low=low, high=high, curvature=width)
         alpha = minimise_smooth(K, offset + width * u, rounded, shift, alpha)
@@ -64,7 +64,7 @@ def minimise_kinked(K: Array, offset: Array, low: Array, high: Array, shift: flo
         gap = (losses - u * t).sum() + shift * miss @ _product(K, miss) / 2
         if gap <= 1e-8 * (losses.sum() + shift * alpha @ (t - offset) / 2):
             return alpha
-        width /= 8
+        width /= 4
     raise ConvergenceError("The kernel fit did not converge. Use a larger ridge.")
 
 

@@ -40,6 +40,7 @@ class NeighbourSearch:
             radii = self.tree.query(some, [max(ks)], p=np.inf)[0]
             radii = (radii + 2 * _rounding(np.abs(X).max(keepdims=True), radii))[:, 0]
             sizes = self.tree.query_ball_point(some, radii, np.inf, return_length=True)
+            limit = 2 * radii.max() or np.inf
             if sizes.max() > max(ks):
                 width = max(width, sizes.max() + 1)
                 limit = np.sort(radii)[len(some) * 3 // 4] or np.inf

@@ -29,7 +29,7 @@ from lecturelib.classes.kernels import Kernel
 from lecturelib.classes.linear import Linear
 from lecturelib.classes.solvers import require_solvable
 from lecturelib.laws import Law
-from lecturelib.losses import Loss
+from lecturelib.losses import Loss, ScalarLoss
 from lecturelib.predictors import Rule
 
 MAX_POINTS = 5000  # a fit holds n² numbers, and takes n³ steps
@@ -114,7 +114,9 @@ class RKHS(HypothesisClass[Rule]):
             raise ValueError("A kernel fit is one score. For two classes, use LogisticLoss().")
         K = self._gram(X, ridge)
         alpha = (
-            ridge_weights(K, y, [ridge])[0] if loss.is_square else _weights(K, loss, y, ridge)
+            ridge_weights(K, y, [ridge])[0]
+            if loss.is_square
+            else _weights(K, loss, X, y, ridge)
         )
         return KernelExpansion(self._kernel, frozen(X), frozen(alpha))
 
@@ -156,21 +158,23 @@ class RKHS(HypothesisClass[Rule]):
         return K
 
 
-def _weights(K: Array, loss: Loss, y: Array, ridge: float) -> Array:
+def _weights(K: Array, loss: Loss, X: Array, y: Array, ridge: float) -> Array:
     """The α that minimises the mean loss of the scores Kα, plus ridge·αᵀKα."""
-    scalar, shift = require_solvable(loss), 2 * len(y) * ridge
+    scalar = require_solvable(loss)
     if (scalar.dual or scalar.log_odds_share) and is_clear(K, ridge):
-        (offset, sign), dual = scalar.argument_line(y), scalar.dual
-
-        def derivatives(scores: Array) -> Derivatives:
-            value, slope, curvature = scalar.derivatives(offset + sign * scores)
-            return value, sign * slope, curvature
-
+        # Equal observations become one, whose loss counts several times.
+        _, rows, place, counts = np.unique(
+            np.column_stack([X, y]),
+            return_index=True,
+            return_inverse=True,
+            return_counts=True,
+            axis=0,
+        )
         with suppress(ConvergenceError):  # the slower way below is better conditioned
-            if dual and not dual.curvature:
-                low, high = np.sort([sign * dual.low, sign * dual.high], axis=0)
-                return minimise_kinked(K, sign * (offset - dual.shift), low, high, shift)
-            return minimise_smooth(K, 0 * offset, derivatives, shift, 0.0 * offset)
+            if len(rows) == len(y):
+                return _by_newton(K, scalar, y, counts, ridge)
+            alpha = _by_newton(K[np.ix_(rows, rows)], scalar, y[rows], counts, ridge)
+            return np.asarray((alpha / counts)[place])
     # By the representer theorem, this is a linear fit to the rows of a root of K.
     values, vectors = spectrum(K, ridge)
     vectors, roots = vectors[:, values > 0], np.sqrt(values[values > 0])
@@ -179,6 +183,19 @@ def _weights(K: Array, loss: Loss, y: Array, ridge: float) -> Array:
     return np.asarray(
         vectors @ (erm(Linear(False), loss, vectors * roots, y, ridge).coef / roots)
     )
+
+
+def _by_newton(K: Array, loss: ScalarLoss, y: Array, counts: Array, ridge: float) -> Array:
+    (offset, sign), shift = loss.argument_line(y), 2 * counts.sum() * ridge
+    if (dual := loss.dual) and not dual.curvature:
+        low, high = counts * np.sort([sign * dual.low, sign * dual.high], axis=0)
+        return minimise_kinked(K, sign * (offset - dual.shift), low, high, shift)
+
+    def derivatives(scores: Array) -> Derivatives:
+        value, slope, curvature = loss.derivatives(offset + sign * scores)
+        return counts * value, counts * sign * slope, counts * curvature
+
+    return minimise_smooth(K, np.zeros(len(y)), derivatives, shift, np.zeros(len(y)))
 
 
 @dataclass(frozen=True)
