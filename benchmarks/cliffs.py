@@ -55,7 +55,10 @@ def races(seed: int, only: str = "") -> Iterator[Race]:
             draw = Draw(int(30 * (largest / 30) ** share), key)
             with warnings.catch_warnings(action="ignore"):  # loose tolerances draw complaints
                 ours, theirs = case(draw)
-                times = [seconds(work, 0.02) for work in (ours, theirs)]
+                # Twice, so that one pause of the process is not taken for a cliff.
+                times = np.min(
+                    [[seconds(ours, 0.01), seconds(theirs, 0.01)] for _ in range(2)], axis=0
+                )
                 most = peak(ours)
                 half = peak(case(Draw(draw.n // 2, key))[0]) if most > SMALL else most
             yield Race(f"{name}, {draw}", *times, most, most / half)
