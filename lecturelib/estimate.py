@@ -33,6 +33,8 @@ class Estimate(float):
     method: Method
     error: float
     standard_error: float
+    #: What it leaves out, such as the repeats that have no value. It is printed with it.
+    note = ""
 
     def __new__(
         cls, value: float, method: Method, error: float = 0.0, standard_error: float = math.inf
@@ -68,11 +70,10 @@ class Estimate(float):
         return f"{self:z.{places}f} ± {self.error:.{places}f}"
 
     def __repr__(self) -> str:
-        if math.isnan(self):
-            return "nan (some repeats have no value; .existing holds the others)"
+        note = self.note and f"; {self.note}"
         if not self.reliable:
-            return f"{self:.3g} (unreliable: it has no error bar)"
-        return f"{self.text()} ({self.method})"
+            return f"{self:.3g} (unreliable: it has no error bar{note})"
+        return f"{self.text()} ({self.method}{note})"
 
 
 def roughest(*methods: Method) -> Method:

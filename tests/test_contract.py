@@ -315,6 +315,33 @@ def test_experiments_and_selection_give_what_a_plain_loop_gives(kind):
     )
 
 
+@learners
+def test_a_result_is_the_same_alone_in_a_list_and_from_a_function(kind):
+    learner, loss, P = problem(kind)
+    company = [
+        other
+        for other, its_loss, law in map(problem, learners.args[1])
+        if (its_loss, type(law), law.dim) == (loss, type(P), P.dim)
+    ]
+    alone = ll.excess_risk(learner, loss, P, **FEW)
+    every = [lambda X, y: learner(X, y), learner, *company, learner]
+    function, first, *_, last = ll.excess_risk(every, loss, P, **FEW)
+    assert first.values == pytest.approx(alone.values, rel=1e-7)
+    assert last.values == pytest.approx(alone.values, rel=1e-7)
+    assert function.values == pytest.approx(
+        alone.values, abs=1e-9 + alone.error + function.error
+    )
+
+
+@learners
+def test_a_sample_of_one_class_stops_no_experiment(kind):
+    learner, loss, P = problem(kind)
+    if isinstance(P, ll.GaussianClasses):
+        P, setting = ll.GaussianClasses(P.means, priors=[0.97, 0.03]), {**FEW, "n": 10}
+        assert any(len(set(y)) == 1 for _, y in ll.samples(P, **setting))
+        assert len(ll.excess_risk(learner, loss, P, **setting)) == FEW["repeats"]
+
+
 @every(ll.HypothesisClass)
 def test_erm_wins_on_its_sample_and_the_best_in_class_under_the_law(kind):
     learner, loss, P = problem(kind)

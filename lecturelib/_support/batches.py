@@ -12,7 +12,7 @@ from lecturelib._support.checks import Array, as_inputs
 from lecturelib._support.errors import NoMinimiserError
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
-from lecturelib.predictors import Predictor, as_rule, classifier, predictions
+from lecturelib.predictors import Predictor, Rule, as_rule, classifier, predictions
 from lecturelib.risks import empirical_risk, risk
 
 Member = TypeVar("Member", bound=Predictor, covariant=True)
@@ -30,6 +30,14 @@ def suited(h: Any, loss: Loss) -> Predictor:
     if loss.is_for_labels and (rule.output == "scores" or hasattr(rule, "classify")):
         return classifier(rule)
     return h if callable(h) else rule
+
+
+def lacks_a_class(h: Any, labels: Callable[[], Array]) -> bool:
+    """Whether a fit would not exist, had its learner known all the labels."""
+    fit = getattr(h, "__self__", h)  # it may be the method that classifies
+    return (
+        isinstance(fit, Rule) and fit.output == "probabilities" and fit.lacks_a_class(labels())
+    )
 
 
 class Batch(ABC, Generic[Member]):

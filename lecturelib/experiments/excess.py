@@ -39,6 +39,7 @@ def excess_risk(
     a hypothesis class, which stands for ERM under ``loss``. Under a loss for labels, a score
     is judged by its sign. A list of learners gives a list of results, from the same samples.
     A sample that has no fit, as when it lacks a class, gives NaN and is counted in ``missing``.
+    The mean and the quantiles are then over the other samples, and say so.
 
     A law that defines only ``sample`` does not tell R*. The result is then R(h̃ₙ) itself, by
     Monte Carlo, and is named "risk". Define its ``bayes_predictor`` to have R* subtracted.

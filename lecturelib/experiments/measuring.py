@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lecturelib._numerics.random_rules import allowance, extremes
-from lecturelib._support.batches import Batch, Listed, suited
+from lecturelib._support.batches import Batch, Listed, lacks_a_class, suited
 from lecturelib._support.checks import Array, as_sample
 from lecturelib._support.errors import NoMinimiserError
 from lecturelib.estimate import Estimate
@@ -75,11 +75,11 @@ class Meter:
 
     def _unless_partial(self, h: Any) -> Any:
         """A fit cannot tell that its sample lacked the last class, but the law can."""
-        fit = getattr(h, "__self__", h)  # it may be the method that classifies
-        if not isinstance(fit, Rule) or fit.output != "probabilities":
-            return h
-        labels = self.P.labels if isinstance(self.P, ClassificationLaw) else self._sample[1]
-        return NoMinimiserError("The sample lacks a class.") if fit.lacks_a_class(labels) else h
+        P = self.P
+        lacks = lacks_a_class(
+            h, lambda: P.labels if isinstance(P, ClassificationLaw) else self._sample[1]
+        )
+        return NoMinimiserError("The sample lacks a class.") if lacks else h
 
     @cached_property
     def _sample(self) -> tuple[Array, Array]:

@@ -1,6 +1,8 @@
 """One value per repeat of an experiment."""
 
 import math
+import warnings
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -26,7 +28,9 @@ class Repeats(np.ndarray[Any, Any]):
     """A NumPy array of one value per repeat, which prints as a summary.
 
     A repeat without a value, such as a sample that has no ERM, holds NaN. The mean and the
-    quantiles are then NaN too: ask for ``existing`` to condition on the other repeats.
+    quantiles are then over the other repeats, and say so, with a warning. ``existing`` holds
+    those repeats, and gives the same numbers with no warning.
+
     Set ``bounded`` for values, such as error rates, whose tail cannot be heavy, and ``heavy``
     for values whose variance is known to be infinite. Otherwise the values decide. If they all
     agree, the mean allows for a rare repeat that differs by ``stake``, unless it is ``exact``.
@@ -121,16 +125,34 @@ class Repeats(np.ndarray[Any, Any]):
         """The mean, as an `Estimate` that tells its ``error`` and whether it is reliable."""
         if self.ndim != 1 or options.get("keepdims") or "where" in options:
             return self.values.mean(*args, **options)
+        if self.missing:
+            return self._conditional(Repeats.mean)
         if self.exact:
             return Estimate(self.values.mean(), "closed form")
         mean = monte_carlo(self.values, bounded=self.bounded, stake=self.stake)
         error = math.inf if self.heavy else mean.error + self.error
         return Estimate(mean, mean.method, error, mean.standard_error)
 
+    def _conditional(self, summary: Callable[["Repeats"], Any]) -> Any:
+        """A summary of the repeats that have a value, which tells how many have none."""
+        if self.missing == len(self):
+            raise ValueError(
+                f"None of the {len(self)} repeats has a value: no sample has a fit."
+            )
+        note = f"leaves out {self.missing} of {len(self)} repeats, which have no value"
+        # An array, a format or any arithmetic would lose the note.
+        warnings.warn(f"This summary {note}. To accept that, use .existing.", stacklevel=3)
+        found = summary(self.existing)
+        if np.ndim(found) == 0:
+            if not isinstance(found, Estimate):
+                found = Estimate(found, "Monte Carlo")
+            found.note = note
+        return found
+
     @property
     def reliable(self) -> bool:
         """Whether the mean has an error bar."""
-        return bool(self.mean().reliable)
+        return self.missing < len(self) and bool(self.existing.mean().reliable)
 
     @property
     def standard_error(self) -> float:
@@ -143,6 +165,8 @@ class Repeats(np.ndarray[Any, Any]):
         A single one is an `Estimate` if the values are rough. Its error is theirs, and does not
         say how much the quantile would change with other samples.
         """
+        if self.missing:
+            return self._conditional(lambda present: present.quantile(q))
         infinite = np.isinf(self.values).any()  # there is no interpolating towards infinity
         found = np.quantile(
             self.values, np.asarray(q), method="nearest" if infinite else "linear"

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ class Algorithm(Learner):
     label: str
 
     def fit(self, X: Array, y: Array) -> Predictor:
-        with self.attempt(y):
+        with self.attempt(X, y):
             h = self.function(X.copy(), y.copy())  # it may edit its sample
             fit = suited(h.last if isinstance(h, Path) else h, self.loss)
             if (y == y[0]).all():
@@ -48,15 +49,20 @@ class Algorithm(Learner):
             return fit
 
     @contextmanager
-    def attempt(self, y: Array) -> Iterator[None]:
-        """Read a refusal to fit the outputs y as having no fit, if they hold one class."""
+    def attempt(self, X: Any, y: Array) -> Iterator[None]:
+        """Read a refusal as having no fit, if y has one class or too few rows of a class."""
         try:
             yield
         except ValueError as refusal:
-            if isinstance(self.loss, ResidualLoss) or (y != y[0]).any():
+            counts = np.unique(y, return_counts=True)[1]
+            # A class needs over d rows for its covariance, and five for the usual folds. Any
+            # other fault must still be seen, so the refusal has to name a class as its cause.
+            few = re.search(r"\bclass\b", str(refusal)) and counts.min() <= max(
+                [4, *np.shape(X[:1])[1:]]
+            )
+            if isinstance(self.loss, ResidualLoss) or not (few or len(counts) == 1):
                 raise
-            # Most classifiers refuse such a sample. An experiment counts it and goes on.
-            raise NoMinimiserError(f"The sample has one class only. {refusal}") from refusal
+            raise NoMinimiserError(f"A class has too few rows. {refusal}") from refusal
 
     @property
     def name(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lecturelib._support.batches import suited
+from lecturelib._support.batches import lacks_a_class, suited
 from lecturelib._support.checks import (
     Array,
     Seed,
@@ -27,6 +27,7 @@ from lecturelib.losses import Loss, ZeroOneLoss
 from lecturelib.losses.log import LogTable
 from lecturelib.predictors import Predictor, as_rule, classifier, remember_columns
 from lecturelib.predictors.estimators import METHODS
+from lecturelib.predictors.probabilities import has_rounded
 from lecturelib.risks import empirical_risk
 
 
@@ -86,13 +87,16 @@ class Validation:
             batches = fit_all([self.learners[i] for i in self.own], X[None], y[None])
             X, y = self.inputs.take(held, axis=0), self.outputs[held]
             for i, batch in zip(self.own, batches, strict=True):
-                if batch.exists[0]:
+                if batch.exists[0] and not lacks_a_class(batch[0], lambda: self.outputs):
                     fits[i] = batch[0]
                     scores[i] = empirical_risk(self._judged(i, fits[i]), self.loss, X, y)
         for i in sorted(set(range(count)) - set(self.own)):
-            with suppress(NoMinimiserError), self.learners[i].attempt(self.y[training]):
-                fits[i] = self.learners[i].function(*self._rows(i, training))
+            X, y = self._rows(i, training)
+            with suppress(NoMinimiserError), self.learners[i].attempt(X, y):
+                fits[i] = self.learners[i].function(X, y)
                 scores[i] = self._score(fits[i], *self._rows(i, held, training))
+            if scores[i] == np.inf and self.loss.is_log and hasattr(fits[i], "classes_"):
+                self._refuse_rounding(i, fits[i], split)
         return fits, scores
 
     def refit(self, index: int) -> Any:
@@ -147,6 +151,24 @@ class Validation:
             logs = rule.logs(X) if loss.is_log else None  # probabilities may round to zero
             values = rule.predict(X) if logs is None else LogTable(logs)
         return float(loss(y, values).mean())
+
+    def _refuse_rounding(self, index: int, model: Any, split: Split) -> None:
+        """Let an infinite log loss stand only if the model truly predicts a zero."""
+        if not np.isin(self.y[split[1]], model.classes_).all():
+            return
+        X = self._rows(index, np.arange(len(self.y)), split[0])[0]
+        rule = as_rule(_Numbered(model, self.classes[0], signed=False), self.loss)
+        table = model.predict_proba(X)
+        # Counts of rows, as in a tree, give no tiny probability.
+        rounded = ((table > 0) & (table < 1e-12)).any()
+        with suppress(ValueError):  # the model may refuse the points between two rows
+            rounded = rounded or (_is_numeric(X) and has_rounded(rule, as_inputs(X)))
+        if rounded:
+            raise ValueError(
+                f"Rounding has turned some probabilities of {self.learners[index].name} into "
+                "exactly 0 or 1, so its log loss cannot be computed. Scale the inputs, give "
+                "the model a stronger penalty, or use ZeroOneLoss."
+            )
 
 
 @dataclass(frozen=True)

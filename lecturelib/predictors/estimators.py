@@ -85,6 +85,21 @@ class Fitted(Rule):
     def output(self) -> Output | None:
         return self.kind
 
+    @property
+    def trusted(self) -> bool:
+        """Whether it is a single tree on the line, which is constant between its thresholds."""
+        is_tree = type(self.model).__module__.startswith("sklearn.tree.")
+        return is_tree and getattr(self.model, "n_features_in_", None) == 1
+
+    def edges(self) -> Array:
+        if not self.trusted:
+            return np.empty(0)
+        cuts = self.model.tree_.threshold[self.model.tree_.feature == 0]
+        # A tree rounds its input to float32, so it jumps halfway between two such numbers.
+        near = cuts.astype(np.float32)
+        other = np.nextafter(near, np.where(near > cuts, -np.inf, np.inf).astype(np.float32))
+        return np.asarray((near.astype(float) + other) / 2)
+
     def _ask(self, method: str, X: Array) -> Any:
         inputs: Any = X.copy()  # the model may edit its input
         if hasattr(self.model, "feature_names_in_"):

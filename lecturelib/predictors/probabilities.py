@@ -36,6 +36,13 @@ def mean_log_loss(h: Rule, mean: Callable[[Rule], Estimate]) -> Estimate:
     return Estimate(low, low.method, low.error + abs(high - low))
 
 
+def has_rounded(h: Rule, X: Array) -> bool:
+    """Whether the zeros among h's probabilities at X come from rounding."""
+    floored = _Logs(h, 0.5)
+    floored.predict(X)
+    return floored.has_rounded()
+
+
 class _Logs(Rule):
     """The logarithms of h's probabilities, with ``floor`` times the precision in place of 0."""
 
@@ -90,11 +97,13 @@ class _Logs(Rule):
 
     def _fades(self, k: int) -> bool:
         start, end = self.positive[k], self.zero[k]
-        for _ in range(2):
+        for _ in range(6):
             line = np.linspace(start, end, 1024)
             logs = self._table(line)[:, k]
             if len(np.unique(logs[logs < np.log(1000 * self.precision)])) > 4:
                 return True
+            if np.count_nonzero(np.isfinite(logs) & (logs < -9)) > 256:
+                break  # the approach has been seen closely, and is a slope
             first = max(1, int(np.isinf(logs).argmax()))
             start, end = line[max(0, first - 4)], line[first]
         return False

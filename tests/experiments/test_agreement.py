@@ -4,11 +4,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.discriminant_analysis import (
+    LinearDiscriminantAnalysis,
+    QuadraticDiscriminantAnalysis,
+)
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
+from sklearn.tree import DecisionTreeRegressor
 
 import lecturelib as ll
 
@@ -159,6 +163,35 @@ def test_a_model_that_fits_one_class_and_cannot_predict_stops_nothing():
     P, setting = ll.GaussianClasses([[0], [2]], priors=[0.9, 0.1]), {**FEW, "n": 8}
     found = ll.excess_risk(LinearDiscriminantAnalysis(), LOG, P, **setting)
     assert np.isfinite(found).tolist() == [len(set(y)) > 1 for _, y in ll.samples(P, **setting)]
+
+
+@pytest.mark.parametrize("dim", [1, 6])
+def test_samples_with_too_few_rows_of_a_class_are_counted(dim):
+    P = ll.GaussianClasses([np.zeros(dim), np.ones(dim)], priors=[0.8, 0.2])
+    setting = {"n": 5 + 5 * dim, "repeats": 8, "rng": 0}
+    few = [(y > 0).sum() <= dim for _, y in ll.samples(P, **setting)]
+    found = ll.excess_risk(QuadraticDiscriminantAnalysis(tol=1e-12), ZERO_ONE, P, **setting)
+    assert np.isnan(found).tolist() == few and 0 < sum(few) < 8
+    with pytest.raises(ValueError, match="reg_param"):
+        ll.excess_risk(QuadraticDiscriminantAnalysis(reg_param=-1), ZERO_ONE, P, **setting)
+
+
+@pytest.mark.parametrize("rare", range(3))
+def test_a_fold_that_lacks_a_class_has_no_fit_whichever_class_it_is(rare):
+    X, y = np.arange(9.0), (np.array([0, 1, 2, 1, 2, 1, 2, 1, 2]) + rare) % 3
+    learners = [ll.ERM(ll.Linear(), LOG, 0.01), ll.NearestNeighbours(1)]
+    found = ll.cross_validate(learners, ZERO_ONE, X, y, folds=np.arange(9) % 3)
+    assert np.isinf(found.scores).tolist() == [True, False]
+
+
+def test_the_risk_of_a_tree_on_the_line_is_a_sum_over_its_leaves():
+    P = ll.NoisyCurve(lambda x: x, 0.3)
+    model = DecisionTreeRegressor(random_state=0).fit(*P.sample(300, rng=0))
+    cuts = np.sort(np.r_[-1, model.tree_.threshold[model.tree_.feature == 0], 1])
+    levels = model.predict((cuts[1:, None] + cuts[:-1, None]) / 2)
+    exact = 0.09 + np.sum((cuts[1:] - levels) ** 3 - (cuts[:-1] - levels) ** 3) / 6
+    found = ll.risk(model, SQUARE, P)
+    assert found == pytest.approx(exact, rel=1e-6) and found.error < 1e-8
 
 
 @pytest.mark.parametrize("noise", [1.0, lambda x: 1 + x**2])

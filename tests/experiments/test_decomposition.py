@@ -141,7 +141,8 @@ def test_samples_without_an_erm_are_counted_and_reported():
     assert np.isnan(found.estimation[:200]).tolist() == separable
     assert found.optimisation.missing == found.no_erm
     assert found.excess.missing == sum(len(set(y)) == 1 for _, y in drawn) > 0
-    assert np.isnan(found.estimation.mean())
+    with pytest.warns(UserWarning, match=f"leaves out {found.no_erm} of 3000"):
+        assert found.estimation.mean() == pytest.approx(np.nanmean(found.estimation.values))
     text = " ".join(repr(found).split())
     assert f"ERM does not exist on {found.no_erm} of 3000" in text
     assert f"output does not exist on {found.excess.missing} of 3000" in text

@@ -48,7 +48,14 @@ def test_heavy_tails_are_told_from_light_ones(law, heavy, repeats):
 
 def test_a_missing_or_infinite_value_is_never_dropped_silently():
     gapped = ll.Repeats([*VALUES, np.nan], "risk")
-    assert np.isnan([gapped.mean(), gapped.median()]).all()
+    with pytest.warns(UserWarning, match="leaves out 1 of") as warned:
+        mean, median, ends = gapped.mean(), gapped.median(), gapped.quantile([0, 1])
+    assert len(warned) == 3 and all("leaves out 1 of" in repr(each) for each in (mean, median))
+    assert [mean, median, *ends] == pytest.approx(
+        [VALUES.mean(), *np.quantile(VALUES, [0.5, 0, 1])]
+    )
+    with pytest.raises(ValueError, match="None of the 2"):
+        ll.Repeats([np.nan] * 2).median()
     assert gapped.existing.mean() == pytest.approx(VALUES.mean())
     assert "risk: 1 of 401 repeats have no value" in repr(gapped)
     endless = ll.Repeats([*VALUES, np.inf])

@@ -6,6 +6,7 @@ from scipy import special
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import lecturelib as ll
@@ -39,6 +40,18 @@ def test_validation_scores_a_confident_mistake():
     assert found.scores == pytest.approx(expected.scores)
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("scale", [100, 1e6])
+def test_validation_tells_a_rounded_zero_from_a_true_one(scale):
+    X, y = FAR.sample(60, rng=0)
+    X[:2, 0], y[:2], split = [30, -30], [-1, 1], [(np.arange(10, 60), np.arange(10))]
+    with pytest.raises(ValueError, match="Rounding"):
+        ll.cross_validate(MLPClassifier(random_state=0), LOG, scale * X, y, folds=split)
+    models = [DecisionTreeClassifier(), LogisticRegression()]
+    scores = ll.cross_validate(models, LOG, scale * X, y, folds=split).scores
+    assert np.isinf(scores).tolist() == [True, False]
+
+
 def test_our_own_fit_has_the_loss_of_its_log_odds():
     sample = NEAR.sample(50, rng=0)
     ours, odds = (ll.erm(ll.Linear(), loss, *sample) for loss in (LOG, LOGISTIC))
@@ -53,7 +66,7 @@ def test_a_function_that_rounds_far_out_has_a_finite_risk(slope, kind):
     )
 
 
-@pytest.mark.parametrize("slope", [20, 1000])
+@pytest.mark.parametrize("slope", [20, 1000, 1e6, 1e9])
 def test_rounding_that_would_decide_the_loss_is_refused(slope):
     def h(X):
         return special.expit(slope * X[:, 0])
@@ -69,6 +82,7 @@ def test_rounding_that_would_decide_the_loss_is_refused(slope):
     [
         ll.Constant(1.0),
         lambda X: np.clip(0.5 + X[:, 0] / 8, 0, 1),
+        lambda X: np.clip(0.5 + X[:, 0] / 8, 0, 0.9) ** 2,
         lambda X: np.where(X[:, 0] > 4, 1.0, 0.5),
         DecisionTreeClassifier(random_state=0).fit(*NEAR.sample(20, rng=0)),
     ],
