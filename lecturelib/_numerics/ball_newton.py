@@ -7,6 +7,7 @@ but it makes a fit 5 to 100 times as slow, and the weights less accurate.
 import numpy as np
 import scipy
 
+from lecturelib._numerics.newton import WIDE
 from lecturelib._numerics.one_variable import Smooth
 from lecturelib._support.checks import Array
 from lecturelib._support.errors import ConvergenceError
@@ -18,13 +19,20 @@ FEW = 30  # the columns that may join at once, in the ℓ₁ ball
 def minimise_smooth(offset: Array, g: Array, loss: Smooth, ridge: float, norm: int) -> Array:
     """Minimise the mean of φ(offset + g·v), plus ridge·‖v‖², over ‖v‖ ≤ 1."""
     (n, dim), v = g.shape, np.zeros(g.shape[1])
-    unit, reach = np.abs(offset).mean() or 1.0, np.abs(g).max() or 1.0
+    unit, reach = np.abs(offset).mean() or 1.0, max(g.max(), -g.min()) or 1.0
 
     def objective(v: Array) -> float:
         with np.errstate(over="ignore", invalid="ignore"):  # a wild trial step is just refused
             return float(loss(offset + g @ v)[0].mean() + ridge * (v @ v))
 
     value = start = objective(v)
+    if norm == 2 and dim >= WIDE:
+        guess, solved = _by_gradients(offset, g, loss, ridge)
+        if solved:
+            return guess
+        if (trial := objective(guess)) < value:
+            v, value = guess, trial
+    used = None
     for _ in range(STEPS):
         _, slope, curvature = loss(t := offset + g @ v)
         # Where φ is straight, a trace of curvature keeps the model's minimum near the ball.
@@ -34,11 +42,15 @@ def minimise_smooth(offset: Array, g: Array, loss: Smooth, ridge: float, norm: i
             slope @ g / n + 2 * ridge * v,
         )
         # The model is ‖residual + M·step‖²/2.
-        M, residual = g * root[:, None], slope / (n * root)
-        if n >= dim or ridge:
-            hessian = M.T @ M
-            hessian.flat[:: dim + 1] += 2 * ridge + 1e-12 * hessian.diagonal() + 1e-300
-            M = np.linalg.cholesky(hessian).T
+        if n < dim and not ridge:
+            M, residual = g * root[:, None], slope / (n * root)
+        else:
+            # Near the end the curvature hardly changes, so the last Hessian serves again.
+            if used is None or (np.abs(root - used) > 5e-4 * used).any():
+                used, M = root, g * root[:, None]
+                hessian = M.T @ M
+                hessian.flat[:: dim + 1] += 2 * ridge + 1e-12 * hessian.diagonal() + 1e-300
+                M = np.linalg.cholesky(hessian).T
             residual = scipy.linalg.lapack.dtrtrs(M, gradient, trans=1)[0]
         b = M @ v - residual
         step = (_in_l2_ball(M, b) if norm == 2 else _in_l1_ball(M, b, v)) - v
@@ -57,6 +69,33 @@ def minimise_smooth(offset: Array, g: Array, loss: Smooth, ridge: float, norm: i
         "The fit in the ball did not converge. Look for values in X or y that are vastly "
         "larger than the rest, and for a corner in a loss that declares no dual."
     )
+
+
+def _by_gradients(offset: Array, g: Array, loss: Smooth, ridge: float) -> tuple[Array, bool]:
+    """Projected gradient steps in the ℓ₂ ball, and whether they have reached the minimum.
+
+    Each step is as long as the curvature along the last one suggests (Barzilai and Borwein).
+    """
+    (n, dim), (v, move, last) = g.shape, np.zeros((3, g.shape[1]))
+    with np.errstate(all="ignore"):
+        for turn in range(dim // 2 + 10):
+            values, slope, curvature = loss(offset + g @ v)
+            gradient = slope @ g / n + 2 * ridge * v
+            # By convexity, the objective is within twice this residual of its minimum.
+            residual = gradient - min(gradient @ v, 0.0) * (v @ v > 1 - 1e-14) * v
+            if np.sqrt(residual @ residual) < 1e-9 * abs(values.sum()) / n < np.inf:
+                return v, True
+            if turn:
+                change = gradient - last
+                length = move @ change / (change @ change)
+            else:
+                length = 1 / (
+                    curvature @ (g @ gradient) ** 2 / (n * gradient @ gradient) + 2 * ridge
+                )
+            new = v - length * gradient
+            new /= max(1.0, np.sqrt(new @ new))
+            v, move, last = new, new - v, gradient
+    return v, False
 
 
 def _in_l2_ball(M: Array, b: Array) -> Array:

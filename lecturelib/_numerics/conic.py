@@ -1,8 +1,13 @@
 """A loss with a kink, over the weights in the unit ball: a conic programme for Clarabel."""
 
+from contextlib import suppress
+from functools import partial
+
 import numpy as np
 import scipy
 
+from lecturelib._numerics.ball_newton import minimise_smooth
+from lecturelib._numerics.piecewise import pieces, solve_merged
 from lecturelib._support.checks import Array
 from lecturelib._support.errors import ConvergenceError
 
@@ -10,9 +15,28 @@ from lecturelib._support.errors import ConvergenceError
 def minimise_kinked(
     offset: Array, g: Array, low: float, high: float, ridge: float, norm: int
 ) -> Array:
-    """Minimise the mean of max(low·t, high·t), plus ridge·‖v‖², where t = offset + g·v.
+    """Minimise the mean of max(low·t, high·t), plus ridge·‖v‖², where t = offset + g·v."""
+    (n, dim), found = g.shape, None
+    kept = 2 * dim + n // 20
 
-    Clarabel gets the dual programme, which is smaller. It has a slope uᵢ for each row:
+    def solve(offset: Array, g: Array, _: object = None) -> Array:
+        return _by_clarabel(offset, g.T, low, high, ridge * n / len(offset), norm)
+
+    if n > max(500, 3 * kept):
+        # The fit with the kink rounded off shows which observations are far from it.
+        reach = 0.1 * (np.abs(offset).mean() or 1.0)
+        rounded = partial(pieces, low=low, high=high, curvature=2 * reach / (high - low))
+        centred = offset + reach * (high + low) / (high - low)
+        with suppress(ConvergenceError):
+            guess = minimise_smooth(centred, g, rounded, ridge, norm)
+            found = solve_merged(offset, g.T, guess, kept, solve)
+    return solve(offset, g.T) if found is None else found
+
+
+def _by_clarabel(
+    offset: Array, g: Array, low: float, high: float, ridge: float, norm: int
+) -> Array:
+    """Clarabel gets the dual programme, which is smaller. It has a slope uᵢ for each row:
 
         maximise  u·offset − ‖r‖²/2 − τ  over low ≤ uᵢ ≤ high,
         where     z = gᵀu + √(2n·ridge)·r has a dual norm of at most τ.

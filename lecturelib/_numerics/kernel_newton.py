@@ -15,6 +15,7 @@ from lecturelib._support.checks import Array
 from lecturelib._support.errors import ConvergenceError
 
 STEPS, ROUNDS = 200, 40
+SMALL = 300  # points, up to which the inverse of K costs less than a few Newton steps
 
 
 def minimise_smooth(K: Array, offset: Array, loss: Smooth, shift: float, alpha: Array) -> Array:
@@ -53,8 +54,9 @@ def minimise_kinked(K: Array, offset: Array, low: Array, high: Array, shift: flo
 
     Each round rounds off the kink about the slopes u of the last, until the duality gap closes.
     """
-    alpha, u = np.zeros((2, len(K)))
-    width = 0.3 * (np.abs(offset).mean() or 1.0) / (high - low)
+    scale = (np.abs(offset).mean() or 1.0) / (high - low)
+    alpha = _guess(K, offset, -high / shift, -low / shift, shift * scale.mean())
+    u, width = -shift * alpha, (0.03 if len(K) <= SMALL else 0.1) * scale
     for _ in range(ROUNDS):
         rounded = partial(pieces, low=low, high=high, curvature=width)
         alpha = minimise_smooth(K, offset + width * u, rounded, shift, alpha)
@@ -64,8 +66,28 @@ def minimise_kinked(K: Array, offset: Array, low: Array, high: Array, shift: flo
         gap = (losses - u * t).sum() + shift * miss @ _product(K, miss) / 2
         if gap <= 1e-8 * (losses.sum() + shift * alpha @ (t - offset) / 2):
             return alpha
-        width /= 4
+        width /= 8
     raise ConvergenceError("The kernel fit did not converge. Use a larger ridge.")
+
+
+def _guess(K: Array, offset: Array, least: Array, most: Array, unit: float) -> Array:
+    """Some cheap steps on the dual problem: minimise αᵀKα/2 + offset·α for α between bounds.
+
+    ``unit`` is a typical offset over a typical bound. Only the speed depends on the result.
+    """
+    alpha, ahead = np.zeros((2, len(K)))
+    if len(K) <= SMALL:  # over-relaxed ADMM, which an ill-conditioned K hardly slows
+        rho = np.sqrt(unit * (unit + K.diagonal().mean()))
+        inverse = 1.8 * np.linalg.inv(K + rho * np.eye(len(K)))
+        for _ in range(40):
+            ahead += inverse @ (rho * (2 * alpha - ahead) - offset) - 1.8 * alpha
+            alpha = np.minimum(np.maximum(ahead, least), most)
+        return np.asarray(alpha)
+    rate = 1 / (np.abs(K).sum(axis=1) + 1e-3 * unit)
+    for turn in range(30):  # projected gradient descent, with Nesterov's momentum
+        last, alpha = alpha, (ahead - rate * (offset + _product(K, ahead))).clip(least, most)
+        ahead = alpha + turn / (turn + 3) * (alpha - last)
+    return np.asarray(alpha)
 
 
 def _product(K: Array, v: Array) -> Array:

@@ -6,10 +6,12 @@ constraints is one problem of non-negative least squares.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import scipy
 
+from lecturelib._numerics.stacks import r_factor
 from lecturelib._support.checks import Array
 from lecturelib._support.errors import ConvergenceError
 
@@ -46,6 +48,25 @@ def _square_root(A: Array, lengths: Array) -> Array:
     return np.asarray(root)
 
 
+def _non_negative(M: Array, b: Array, likely: int) -> Array:
+    """The z ≥ 0 that minimises ‖Mz − b‖. Its first ``likely`` entries are probably positive.
+
+    Those are left free, so that the slow search covers only the rest.
+    """
+    nnls = partial(scipy.optimize.nnls, maxiter=50 * M.shape[1])
+    if likely < 3 * FEW:
+        return np.asarray(nnls(M, b)[0])
+    R, free = r_factor(np.column_stack([M, b])), likely * 4 // 5
+    while free:
+        rest = nnls(R[free:, free:-1], R[free:, -1])[0]
+        right = R[:free, -1] - R[:free, free:-1] @ rest
+        first, singular = scipy.linalg.lapack.dtrtrs(R[:free, :free], right)
+        if not singular and (first > 0).all():
+            return np.concatenate([first, rest])
+        free = int(np.argmin(first > 0))
+    return np.asarray(nnls(M, b)[0])
+
+
 def _solve(
     A: Array, pull: Array, lengths: Array, level: float, slack: Array, w: Array
 ) -> Array:
@@ -59,13 +80,13 @@ def _solve(
             return w
         excess[used] = 0
         new = np.argsort(-excess)[: min(max(FEW, len(used)), np.count_nonzero(excess > 0))]
+        used = used[np.argsort(-np.abs(w[used]) * lengths[used])]
         chosen = np.concatenate([used, new])
         signs = np.sign(np.concatenate([w[used], left[new]])) / lengths[chosen]
         columns = A[:, chosen]
         root = _square_root(columns, lengths[chosen]) if len(A) > 2 * len(chosen) else columns
         system = np.vstack([root * signs, pull[chosen] * signs - level * abs(signs)])
-        last = np.append(np.zeros(len(root)), 1.0)
-        z = scipy.optimize.nnls(system, last, maxiter=50 * len(chosen))[0]
+        z = _non_negative(system, np.append(np.zeros(len(root)), 1.0), len(used))
         w = np.zeros(len(w))
         w[chosen] = z * signs / (1 - system[-1] @ z)
         fitted = columns @ w[chosen]

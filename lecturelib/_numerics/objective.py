@@ -20,6 +20,7 @@ class Problem:
     offset: Array  # (B, n)
     g: Array  # (B, k, n)
     root: Array  # (B, k, k)
+    gram: Array | None = None  # (B, k, k): the mean of gᵢgᵢᵀ, if it is known already
 
     @cached_property
     def penalty(self) -> Array:

@@ -1,5 +1,6 @@
 """Losses made of two lines, which meet at t = 0 in a kink or are joined by a parabola."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -56,34 +57,45 @@ def _minimise_kinked(
 
 
 def _by_merging(problem: Problem, low: float, high: float, v: Array) -> Array:
-    """Solve one long sample, with the observations far on each side of the kink summed up.
-
-    Since φ(a + b) ≤ φ(a) + φ(b), with equality for a and b of one sign, the minimiser of the
-    merged problem is that of the whole one if no merged observation has changed its side.
-    """
+    """Solve one long sample by `solve_merged`, or else whole."""
     (offset,), (g,), (size, n) = problem.offset, problem.g, problem.g.shape[1:]
     # A few Newton steps, with the kink rounded off, show which observations are far from it.
     reach = float(middle(np.abs(offset + v[0] @ g))) / 2 + 1e-100
     rounded = partial(pieces, low=low, high=high, curvature=2 * reach / (high - low))
     centred = replace(problem, offset=problem.offset + reach * (high + low) / (high - low))
     v = newton(centred, rounded, v, steps=6, halvings=5, unit=3e4 * reach).v
-    t, near, kept = offset + v[0] @ g, np.zeros(n, bool), max(NEAR * size, n // SHRINK)
+
+    def solve(offset: Array, g: Array, spread: Array) -> Array:
+        merged = Problem(offset[None], g[None], problem.root * np.sqrt(n / len(offset)))
+        return np.asarray(_minimise_kinked(merged, low, high, v, spread + reach / 100)[0])
+
+    found = solve_merged(offset, g, v[0], max(NEAR * size, n // SHRINK), solve)
+    return interior_point(problem, low, high, v) if found is None else found[None]
+
+
+def solve_merged(
+    offset: Array, g: Array, guess: Array, kept: int, solve: Callable[..., Array]
+) -> Array | None:
+    """Solve with the observations far on each side of the kink summed up, or return None.
+
+    Since φ(a + b) ≤ φ(a) + φ(b), with equality for a and b of one sign, the minimiser of the
+    merged problem is that of the whole one if no merged observation has changed its side.
+    ``solve`` gets the merged offset and g, and the largest |tᵢ| of those that were ``kept``.
+    """
+    t, near = offset + guess @ g, np.zeros(len(offset), bool)
     with suppress(ConvergenceError):  # the whole problem may be better conditioned
-        while 2 * (kept + near.sum()) < n:
+        while 2 * (kept + near.sum()) < len(t):
             order = np.abs(t).argpartition(kept)
             near[order[:kept]] = True
             sides = np.array([~near & (t > 0), ~near & (t <= 0)], dtype=float).T
-            merged = Problem(
-                np.append(offset[near], offset @ sides)[None],
-                np.hstack([g[:, near], g @ sides])[None],
-                problem.root * np.sqrt(n / (near.sum() + 2)),
+            found = solve(
+                np.append(offset[near], offset @ sides),
+                np.hstack([g[:, near], g @ sides]),
+                np.abs(t[order[[kept]]]),
             )
-            found = _minimise_kinked(
-                merged, low, high, v, np.abs(t[order[[kept]]]) + reach / 100
-            )
-            crossed = ~near & (np.sign(offset + found[0] @ g) != np.where(t > 0, 1, -1))
+            crossed = ~near & (np.sign(offset + found @ g) != np.where(t > 0, 1, -1))
             if not crossed.any():
                 return found
             near |= crossed
             kept *= 4
-    return interior_point(problem, low, high, v)
+    return None

@@ -29,7 +29,8 @@ def as_floats(values: ArrayLike, name: str, *, infinite: bool = False) -> Array:
         ) from None
     if array.size == 0:
         raise ValueError(f"{name} is empty. It needs at least one value.")
-    if (bad := np.atleast_1d(np.isnan(array) if infinite else ~np.isfinite(array))).any():
+    if not (good := ~np.isnan(array) if infinite else np.isfinite(array)).all():
+        bad = np.atleast_1d(~good)
         kind = "NaN" if np.isnan(np.atleast_1d(array)[bad][0]) else "an infinite value"
         raise ValueError(
             f"{name} contains {kind}, first in row {np.argwhere(bad)[0, 0]}. "

@@ -54,7 +54,8 @@ def minimise(
             if (frame.axes != np.eye(size)).any():
                 features = frame.axes.mT @ features
             offset, sign = loss.argument_line(y)
-            problem = Problem(offset, features * sign[:, None], frame.root)
+            R = factorisation.R[:, :size, :size] @ frame.axes
+            problem = Problem(offset, features * sign[:, None], frame.root, R.mT @ R)
             # Whatever the ridge, the intercept runs away from a sample of one class.
             lone = (sign == sign[:, :1]).all(axis=1) & bool(design.has_intercept * loss.fades)
             problem, solve = problem.take(~lone), partial(_solve, loss, ridge > 0)
