@@ -10,7 +10,7 @@ from lecturelib.course.grading.entry import Entry
 from lecturelib.course.grading.intake.decisions import Decisions
 from lecturelib.course.grading.intake.downloads import is_notebook
 from lecturelib.course.grading.intake.lateness import Penalty, delay, is_final
-from lecturelib.course.grading.intake.roster import Owners, Roster
+from lecturelib.course.grading.intake.roster import Owners, Roster, Student
 from lecturelib.course.grading.intake.table import number, plain_id
 from lecturelib.course.grading.record import Item, Record
 
@@ -36,54 +36,40 @@ class Enrolment:
         """One entry for each piece of work and each missing student, in the roster's order."""
         entries = []
         for entry, own in self._credited():
-            names, replaced = self._names(entry), max(account.replaced for account in own)
-            choices = self._decisions.about(names, "grade", replaced)
-            days = self._days(entry, "days late", replaced), self._days(entry, "extension")
-            members = {plain_id(n) for s in entry.students for n in (*s.ids, s.name)}
-            refusals = [plain_id(c["submission"]) for c in choices if c["value"] == "no"]
-            if len(entry.students) > 1 and refusals and members.issuperset(refusals):
-                refusals = []
-                entry.ask(
-                    _WHICH,
-                    f"This is a team's. Write no under its own name. Or, {_WHOSE.lower()}",
-                )
-            if not refusals:
-                is_timed = self._choose(entry, own, choices)
-                self._charge(entry, is_timed, *days, penalty, points)
-                entries.append(entry)
+            replaced = max(account.replaced for account in own)
+            choices = self._decisions.about(self._names(entry), "grade", replaced)
+            is_timed = self._choose(entry, own, choices)
+            self._charge(entry, is_timed, replaced, penalty, points)
+            entries += [entry] * (not _is_dropped(entry, choices))
         works = Counter(student for entry in entries for student in entry.students)
         for entry in entries:
-            for student in [student for student in entry.students if works[student] > 1]:
+            self._ask_about_authors(entry, works)
+        students = self._roster.students if self._roster else []
+        entries += [Entry("", (student,)) for student in students if student not in works]
+        _add_students_labels(entries)
+        for entry in [entry for entry in entries if not entry.submissions]:  # perhaps on paper
+            entry.dropped = _is_dropped(
+                entry, self._decisions.about(self._names(entry), "grade")
+            )
+            self._charge(entry, True, 0, penalty, points)
+        places = {student: n for n, student in enumerate(students)}
+        entries.sort(key=lambda e: min((places[s] for s in e.students), default=len(places)))
+        _name_pages(entries)
+        return entries
+
+    def _ask_about_authors(self, entry: Entry, works: Mapping[Student, int]) -> None:
+        """`works` says in how many submissions each student is, if in any."""
+        for student in entry.students:
+            if works[student] > 1:
                 entry.ask(
                     "One of its authors is in another submission too.",
                     f"{student.name or student.label} is in another submission too. Write no "
                     "under grade for one, or list its authors under student",
                 )
-        if roster := self._roster:
-            entries += [Entry("", (s,)) for s in roster.students if s not in works]
-            taken = {plain_id(label) for entry in entries for label in entry.labels}
-            for entry in entries:
-                for student in entry.students if len(entry.students) == 1 else ():
-                    # A file under one student's name may have been credited to another.
-                    name = student.label + " (no work)" * (plain_id(student.label) in taken)
-                    entry.label, entry.labels = entry.label or name, [*entry.labels, name]
-                if not entry.submissions:  # it may have been handed in on paper
-                    choices = self._decisions.about(self._names(entry), "grade")
-                    entry.dropped = any(choice["value"] == "no" for choice in choices)
-                    days = self._days(entry, "days late"), self._days(entry, "extension")
-                    self._charge(entry, True, *days, penalty, points)
-                elif len(entry.students) == 1 and not (
-                    entry.question or entry.submissions[0].lms
-                ):
-                    mates = roster.team(entry.students[0].team)
-                    if any(mate not in works for mate in mates):
-                        entry.question = f"A teammate has no work. Is this the team's? {_WHOSE}"
-            places = {student: n for n, student in enumerate(roster.students)}
-            entries.sort(
-                key=lambda e: min((places[s] for s in e.students), default=len(places))
-            )
-        _name_pages(entries)
-        return entries
+            is_alone = len(entry.students) == 1 and not entry.submissions[0].lms
+            mates = self._roster.team(student.team) if self._roster and is_alone else ()
+            if not entry.question and any(mate not in works for mate in mates):
+                entry.question = f"A teammate has no work. Is this the team's? {_WHOSE}"
 
     def _credited(self) -> list[tuple[Entry, list[Account]]]:
         """Find the owners, and join what the same ones handed in under several names."""
@@ -206,14 +192,12 @@ class Enrolment:
         return max(statuses, key=is_final, default="")  # one of the authors has handed it in
 
     def _charge(
-        self,
-        entry: Entry,
-        is_timed: bool,
-        stated: float | None,
-        extension: float | None,
-        penalty: Penalty,
-        points: float,
+        self, entry: Entry, is_timed: bool, replaced: int, penalty: Penalty, points: float
     ) -> None:
+        stated, extension = (
+            self._days(entry, "days late", replaced),
+            self._days(entry, "extension"),
+        )
         status = self._status(entry)
         text, days = delay(status)
         # The worksheet has the time of Moodle's last version, which may be another one.
@@ -237,6 +221,27 @@ class Enrolment:
             entry.deduction = penalty.deduction(days - (extension or 0), points)
         elif days and not status:
             entry.late = "late"
+
+
+def _is_dropped(entry: Entry, choices: Sequence[Item]) -> bool:
+    """Whether a decision says no. One under a member's name does not drop the whole team."""
+    members = {plain_id(name) for s in entry.students for name in (*s.ids, s.name)}
+    names = {plain_id(choice["submission"]) for choice in choices if choice["value"] == "no"}
+    if names and names <= members and len(entry.students) > 1:
+        entry.ask(
+            _WHICH, f"This is a team's. Write no under its own name. Or, {_WHOSE.lower()}"
+        )
+        return False
+    return bool(names)
+
+
+def _add_students_labels(entries: Sequence[Entry]) -> None:
+    """Let marks name a lone author, unless a file of that name is credited to somebody."""
+    taken = {plain_id(label) for entry in entries for label in entry.labels}
+    for entry in entries:
+        for student in entry.students if len(entry.students) == 1 else ():
+            name = student.label + " (no work)" * (plain_id(student.label) in taken)
+            entry.label, entry.labels = entry.label or name, [*entry.labels, name]
 
 
 def _submission_times(roster: Roster) -> dict[str, str]:

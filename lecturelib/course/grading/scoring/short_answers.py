@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lecturelib.course.answers.cases import Verdict
+from lecturelib.course.answers.cases import Outcome, Verdict
 from lecturelib.course.answers.personal import IDENTIFIER, PRACTICE, fill
 from lecturelib.course.answers.plain import show
 from lecturelib.course.answers.typed import Typed, parse, typed_lines
@@ -64,42 +64,43 @@ class ShortAnswer:
         speaks = is_read or fresh.points is None
         witnesses = [Witness(TYPED, typed.text[:200], score.points if speaks else None), *saved]
         witnesses += [replace(fresh, points=None) if typed.misread and typed is last else fresh]
-        names, doubt = (
-            set(re.findall(r"\w+", typed.text[:500])) if typed.computed else set(),
-            "",
-        )
-        if host := self._host(last):
-            doubt = f"`{self._name}` is set under {host.label}"
-        elif steps := [t for n in sorted(names) for t in self._lines(n)[-1:] if t.misread]:
-            doubt = f"it uses `{steps[0].text[:80]}`, which Python does not read as on paper"
-        elif not (
-            is_read or typed.misread or any(w.points == score.points is not None for w in saved)
-        ):
-            # No saved output confirms the value, which a failed step may have left behind.
-            every = self._seen.run.errors
-            if (
-                causes := failed
-                or [e for e in every if e["code"].split(" =")[0] in names]
-                or errors
-            ):
-                score = to_review(cell_error(causes[0]))
-            doubt = next((cell_error(e) for e in every if is_local(e) and not causes), "")
-        if (tree := parse(self._cells[typed.cell].source)) and any(map(_is_bare, tree.body)):
-            doubt = doubt or "its cell has another value, on a line of its own"
-        if failed and not typed.misread:  # the line may go on where Python cannot follow
-            doubt = doubt or error
         witnesses += self._rivals(typed, own)
-        if not (is_read or saved) and score.points is not None:
-            if self._name in self._seen.run.unsteady:
-                score = to_review(
-                    "it is random, and no saved self-check shows the student's value"
-                )
-            elif any(a.ran_after(b) for a, b in itertools.pairwise(self._sources(typed))):
-                doubt = doubt or "the cells that compute it were run in another order"
         if (version := self._version_shown()) != self._version:
             points = self._points(self._target.judge(outcome, version, typed))
             witnesses.append(Witness(SAVED, f"the numbers of another {IDENTIFIER}", points))
+        doubt = self._doubt_in_the_text(typed, last, failed)
+        if not (
+            is_read or typed.misread or any(w.points == score.points is not None for w in saved)
+        ):
+            # No saved output confirms the value, which a failed step may have left behind.
+            every, names = self._seen.run.errors, self._names(typed)
+            steps = [e for e in every if e["code"].split(" =")[0] in names]
+            if causes := failed or steps or errors:
+                score = to_review(cell_error(causes[0]))
+            doubt = doubt or next(
+                (cell_error(e) for e in every if is_local(e) and not causes), ""
+            )
+        if not (is_read or saved) and score.points is not None:
+            if self._name in self._seen.run.unsteady:
+                score = to_review("it is random, and no saved self-check shows its value")
+            elif any(a.ran_after(b) for a, b in itertools.pairwise(self._sources(typed))):
+                doubt = doubt or "the cells that compute it were run in another order"
         return settle(score, witnesses, doubt)
+
+    def _doubt_in_the_text(self, typed: Typed, last: Typed, failed: Sequence[Outcome]) -> str:
+        """Why the student may have meant something else than what the line gives."""
+        if host := self._host(last):
+            return f"`{self._name}` is set under {host.label}"
+        for step in (t for name in self._names(typed) for t in self._lines(name)[-1:]):
+            if step.misread:
+                return f"it uses `{step.text[:80]}`, which Python does not read as on paper"
+        if (tree := parse(self._cells[typed.cell].source)) and any(map(_is_bare, tree.body)):
+            return "its cell has another value, on a line of its own"
+        # The line may go on where Python cannot follow.
+        return next((cell_error(e) for e in failed if "unread" in e and not typed.misread), "")
+
+    def _names(self, typed: Typed) -> list[str]:
+        return sorted(set(re.findall(r"\w+", typed.text[:500]))) if typed.computed else []
 
     def _rivals(self, typed: Typed, lines: Sequence[Typed]) -> list[Witness]:
         """A right answer that may be meant in place of the last line."""
