@@ -70,6 +70,49 @@ def minimise_kinked(K: Array, offset: Array, low: Array, high: Array, shift: flo
     raise ConvergenceError("The kernel fit did not converge. Use a larger ridge.")
 
 
+def wide_line(
+    X: Array, offset: Array, low: Array, high: Array, shift: float, intercept: bool
+) -> Array:
+    """The slopes and the intercept of `minimise_kinked` for linear scores, or else NaN.
+
+    Each round guesses which points lie on the kink, and solves the equations that put them
+    there. That mostly settles at once, if there are not many more points than features.
+    """
+    centre, least, most = X.mean(axis=0) * intercept, -high / shift, -low / shift
+    X, unit = X - centre, shift * (np.abs(offset).mean() or 1.0) / (high - low).mean()
+    K = X @ X.T
+    size = K.diagonal().mean()
+    K += intercept * size  # this changes no score, once the weights α add up to zero
+    alpha = _guess(K, offset, least, most, unit)
+    for _ in range(12):
+        free = (least < alpha) & (alpha < most)
+        alpha, level = np.where(free, 0.0, alpha.clip(least, most)), 0.0
+        right = np.column_stack([offset + K @ alpha, free])[free]
+        if not 0 < len(right) <= X.shape[1] + intercept:
+            break
+        _, solved, failed = scipy.linalg.lapack.dposv(K[np.ix_(free, free)], right)
+        if failed:
+            break
+        own, even = solved.T
+        if intercept:
+            level = (alpha.sum() - own.sum()) / even.sum()
+        alpha[free] = -own - level * even
+        # With no weight well inside its bounds, many intercepts may be equally good.
+        room = np.minimum(alpha - least, most - alpha) / np.abs(alpha).max()
+        coef = alpha @ X
+        t = offset + X @ coef + level
+        losses = np.maximum(low * t, high * t).sum()
+        gap = losses + shift * (alpha @ t + abs(level * alpha.sum()))
+        if (
+            room.min() >= 0
+            and room.max() > 1e-6
+            and gap < 1e-10 * (losses + shift * coef @ coef)
+        ):
+            return np.append(coef, level - coef @ centre)
+        alpha = alpha - ~free * t / size
+    return np.full(X.shape[1] + 1, np.nan)
+
+
 def _guess(K: Array, offset: Array, least: Array, most: Array, unit: float) -> Array:
     """Some cheap steps on the dual problem: minimise αᵀKα/2 + offset·α for α between bounds.
 
@@ -77,7 +120,8 @@ def _guess(K: Array, offset: Array, least: Array, most: Array, unit: float) -> A
     """
     alpha, ahead = np.zeros((2, len(K)))
     if len(K) <= SMALL:  # over-relaxed ADMM, which an ill-conditioned K hardly slows
-        rho = np.sqrt(unit * (unit + K.diagonal().mean()))
+        size = K.diagonal().mean()
+        rho = np.sqrt(unit) * np.sqrt(unit + size) + 1e-10 * size
         inverse = 1.8 * np.linalg.inv(K + rho * np.eye(len(K)))
         for _ in range(40):
             ahead += inverse @ (rho * (2 * alpha - ahead) - offset) - 1.8 * alpha

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lecturelib._numerics.design import Design
+from lecturelib._numerics.kernel_newton import wide_line
 from lecturelib._numerics.normal_equations import ridge_lines
 from lecturelib._numerics.stacks import COLUMNS, EPSILON, middle, times
 from lecturelib._support.checks import Array
@@ -14,7 +15,7 @@ from lecturelib.classes.classifiers import two_class_law
 from lecturelib.classes.fits import Fits
 from lecturelib.classes.scores import ScoreClass
 from lecturelib.laws import Law, RegressionLaw
-from lecturelib.losses import Loss
+from lecturelib.losses import Loss, ScalarLoss
 from lecturelib.predictors import LinearFunction, Predictor
 
 LARGE = 4000  # entries of X, from which a sample is best fitted alone
@@ -82,15 +83,24 @@ class Linear(ScoreClass[LinearFunction]):
             return abs(n - P.dim - self.intercept) <= 3
         return P.dim == 1 and n <= 6 + self.intercept  # as for a polynomial of degree 1
 
-    def least_squares(
-        self, X: Array, y: Array, ridges: Sequence[float]
+    def quick_fits(
+        self, loss: ScalarLoss, X: Array, y: Array, ridges: Sequence[float]
     ) -> list[LinearFits] | None:
-        if X[0].size < LARGE:
-            return None
+        (count, n, dim), dual = X.shape, loss.dual
         with np.errstate(all="ignore"):  # a sample that overflows is marked, like any hard one
-            lines = [
-                ridge_lines(A, b, ridges, self.intercept) for A, b in zip(X, y, strict=True)
-            ]
+            if loss.is_square and n * dim >= LARGE:
+                lines = [
+                    ridge_lines(A, b, ridges, self.intercept) for A, b in zip(X, y, strict=True)
+                ]
+            elif dual and not dual.curvature and count == 1 and n <= 6 * dim and all(ridges):
+                offset, sign = loss.argument_line(y[0])
+                low, high = np.sort([sign * dual.low, sign * dual.high], axis=0)
+                kink = X[0], sign * (offset - dual.shift), low, high
+                lines = [
+                    np.array([wide_line(*kink, 2 * n * r, self.intercept) for r in ridges])
+                ]
+            else:
+                return None
         return [LinearFits(each[:, :-1], each[:, -1]) for each in np.stack(lines, axis=1)]
 
     def design(self, X: Array) -> Design[LinearFits]:

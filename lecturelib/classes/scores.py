@@ -17,7 +17,7 @@ from lecturelib.classes.hypothesis import HypothesisClass
 from lecturelib.classes.softmax import best_softmax, fit_softmax
 from lecturelib.classes.solvers import minimise, require_solvable
 from lecturelib.laws import Law
-from lecturelib.losses import Loss
+from lecturelib.losses import Loss, ScalarLoss
 
 BLOCK = 2**18  # entries of the design matrices that are held at once
 
@@ -31,7 +31,7 @@ class ScoreClass(HypothesisClass[Score]):
     for the median of an even number of points, the fit lies well inside that set.
     """
 
-    shortcuts: ClassVar = {"design": ("least_squares",)}
+    shortcuts: ClassVar = {"design": ("quick_fits",)}
     stack_size = 1024
     predicts_scores = True
 
@@ -52,8 +52,8 @@ class ScoreClass(HypothesisClass[Score]):
     def plain_design(self, X: Array) -> Design[Fits[Score]]:
         """The basis whose weights are the coefficients themselves, as descent needs."""
 
-    def least_squares(
-        self, X: Array, y: Array, ridges: Sequence[float]
+    def quick_fits(
+        self, loss: ScalarLoss, X: Array, y: Array, ridges: Sequence[float]
     ) -> Sequence[Fits[Score]] | None:
         """The fits for each ridge by a quicker way than `design`, with NaN where it fails."""
         return None
@@ -174,8 +174,8 @@ def _fit_nested(
     members: Sequence[tuple[ScoreClass[Score], float]], loss: Loss, X: Array, y: Array
 ) -> list[Fits[Score]]:
     scalar, H = require_solvable(loss), members[0][0]
-    if scalar.is_square and all(each == H for each, _ in members):
-        quick = H.least_squares(X, y, [ridge for _, ridge in members])
+    if all(each == H for each, _ in members):
+        quick = H.quick_fits(scalar, X, y, [ridge for _, ridge in members])
         if quick and all(fits.exists.all() for fits in quick):
             return list(quick)
     count, n, dim = X.shape

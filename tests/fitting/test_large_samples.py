@@ -74,3 +74,16 @@ def test_a_kernel_hinge_fit_matches_the_linear_one(n, spoil):
     h = ll.erm(ll.RKHS(ll.PolynomialKernel(1, 0)), HINGE, X, y, 0.05)
     line = ll.erm(ll.Linear(False), HINGE, X, y, 0.05)
     np.testing.assert_allclose(h.alpha @ X, line.coef, atol=1e-4)
+
+
+@spoilt
+@pytest.mark.parametrize("loss", [HINGE, ll.AbsoluteLoss()])
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("ridge", [1e-3, 0.1, 100])
+@pytest.mark.parametrize("n", [20, 90])
+def test_a_wide_fit_under_a_kink_is_the_same_alone_and_in_a_batch(
+    n, ridge, intercept, loss, spoil
+):
+    (X, y), H = sample(n, 40, spoil), ll.Linear(intercept)
+    alone, batch = ll.erm(H, loss, X, y, ridge), ll.erm_many(H, loss, [X, X], [y, y], ridge)
+    np.testing.assert_allclose(alone(X), batch[0](X), rtol=1e-5, atol=1e-5)
