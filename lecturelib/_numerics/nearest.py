@@ -33,10 +33,12 @@ class NeighbourSearch:
 
     def _means(self, ks: Sequence[int], X: Array, width: int) -> Array:
         """The means, from at least ``width`` points near each input."""
-        limit, columns = np.inf, self.totals.shape[1]
-        if self._tree_is_faster(width):
-            # A few inputs show how many points to fetch, and how far, to get most of the ties.
-            some = X[:: 1 + len(X) // 16]
+        limit, columns, dim = np.inf, self.totals.shape[1], X.shape[1]
+        # A few inputs show how many points to fetch, and how far, to get most of the ties.
+        some = X[:: 1 + len(X) // 16]
+        if max(ks) == 1 and len(X) > 400 and not self.tree.query(some, p=np.inf)[0].any():
+            dim = 0  # a tree finds its own points at once, in any dimension
+        if self._tree_is_faster(width, dim):
             radii = self.tree.query(some, [max(ks)], p=np.inf)[0]
             radii = (radii + 2 * _rounding(np.abs(X).max(keepdims=True), radii))[:, 0]
             sizes = self.tree.query_ball_point(some, radii, np.inf, return_length=True)
@@ -44,17 +46,19 @@ class NeighbourSearch:
             if sizes.max() > max(ks):
                 width = max(width, sizes.max() + 1)
                 limit = np.sort(radii)[len(some) * 3 // 4] or np.inf
-        if self._tree_is_faster(width):
+        if self._tree_is_faster(width, dim):
             parts = [self._by_tree(ks, x, width, limit) for x in _blocks(X, width * columns)]
         else:
             blocks = _blocks(X, max(len(self.points), max(ks) * columns))
-            parts = [self._by_every_distance(ks, x) for x in blocks]
+            # One table serves all blocks: getting fresh memory takes as long as filling it.
+            table = np.empty((len(blocks[0]), len(self.points)))
+            parts = [self._by_every_distance(ks, x, table[: len(x)]) for x in blocks]
         return np.concatenate(parts, axis=1)
 
-    def _tree_is_faster(self, width: int) -> bool:
+    def _tree_is_faster(self, width: int, dim: int) -> bool:
         """Whether a tree beats computing every distance. The constants come from timings."""
-        size, dim = self.points.shape
-        return bool(size > 12 * width + np.sqrt(8 * width) * 1.6 ** min(dim, 50))
+        size = len(self.points)
+        return bool(size > 12 * width + np.sqrt(24 * width) * 1.7 ** min(dim, 50))
 
     def _by_tree(self, ks: Sequence[int], X: Array, width: int, limit: float) -> Array:
         distances, nearest = self.tree.query(X, width, p=np.inf, distance_upper_bound=limit)
@@ -65,8 +69,8 @@ class NeighbourSearch:
             found[:, again] = self._means(ks, X[again], width * 3 // 2)
         return found
 
-    def _by_every_distance(self, ks: Sequence[int], X: Array) -> Array:
-        every = scipy.spatial.distance.cdist(X, self.points, "chebyshev")
+    def _by_every_distance(self, ks: Sequence[int], X: Array, every: Array) -> Array:
+        scipy.spatial.distance.cdist(X, self.points, "chebyshev", out=every)
         width = min(max(ks) + 1, len(self.points))
         nearest = every.argpartition(width - 1, axis=1)[:, :width]
         distances = np.take_along_axis(every, nearest, 1)

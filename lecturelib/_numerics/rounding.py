@@ -22,11 +22,12 @@ def levels(x: Array) -> tuple[Array, Array]:
     ([1, 0, 0], [-inf, 0.65, inf])
     """
     order = np.argsort(x)
-    halves = x[order] / 2  # their sums and differences cannot overflow
-    below, above = halves[:-1], halves[1:]
+    x = x.take(order)
+    steps = np.flatnonzero(x[1:] != x[:-1]) + 1
+    below, above = x[steps - 1] / 2, x[steps] / 2  # their sums and differences cannot overflow
     apart = above - below > ROUNDING * np.abs(above)
-    ranks = np.zeros(len(x), dtype=np.intp)
-    ranks[order[1:]] = np.cumsum(apart)
+    ranks, ends = np.empty_like(order), np.concatenate([[0], steps[apart], [len(x)]])
+    ranks[order] = np.arange(len(ends) - 1).repeat(ends[1:] - ends[:-1])
     return ranks, np.concatenate([[-np.inf], (below + above)[apart], [np.inf]])
 
 

@@ -15,7 +15,7 @@ from lecturelib._support.checks import Array, as_count, set_fields
 from lecturelib._support.errors import require_at_most
 from lecturelib.classes.classifiers import ClassifierClass, two_class_law
 from lecturelib.classes.hypothesis import Search
-from lecturelib.classes.suprema import on_line
+from lecturelib.classes.suprema import BETWEEN, RIGHT, on_line
 from lecturelib.classes.turning_points import stretches
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
@@ -28,6 +28,8 @@ Shape = TypeVar("Shape", bound=Box, covariant=True)
 
 class _Boxes(ClassifierClass[Shape]):
     """The ranks of the coordinates form a grid, and a member is a block of its cells."""
+
+    regions = BETWEEN  # what its members are on the line
 
     @property
     def input_dim(self) -> int:
@@ -87,7 +89,7 @@ class _Boxes(ClassifierClass[Shape]):
     def suprema(self, loss: Loss, P: Law) -> tuple[Search, bool]:
         if self.input_dim > 1:
             return super().suprema(loss, P)
-        return on_line([self.sums], loss, two_class_law(P, 1)), True
+        return on_line(self.regions, loss, two_class_law(P, 1)), True
 
 
 def _steps(shape: list[int]) -> int:
@@ -114,6 +116,8 @@ class Thresholds(_Boxes[Threshold]):
     >>> ll.erm(Thresholds(), ll.ZeroOneLoss(), [1, 2, 3, 4], [-1, 1, -1, 1])
     Threshold(1.5)
     """
+
+    regions = RIGHT
 
     def choose(self, grid: Array, cuts: list[Array]) -> Threshold:
         return Threshold(float(cuts[0][runs.suffix_sums(grid).argmax()]))

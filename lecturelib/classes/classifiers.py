@@ -83,8 +83,7 @@ class ClassifierClass(HypothesisClass[Member]):
     def fit(self, loss: Loss, X: Array, y: Array, ridge: float) -> Member:
         require_no_ridge(self, ridge)
         require_signs(y)
-        negative, positive = _whole(*gains(loss))
-        return self.heaviest(X, np.where(y > 0, positive, negative))
+        return self.heaviest(X, np.take(_whole(*gains(loss)), y > 0))
 
 
 def require_no_ridge(H: object, ridge: float) -> None:

@@ -16,7 +16,7 @@ from lecturelib.classes.classifiers import ClassifierClass, two_class_law
 from lecturelib.classes.finite import FiniteClass
 from lecturelib.classes.hypothesis import HypothesisClass, Search
 from lecturelib.classes.linear import Linear
-from lecturelib.classes.suprema import directions, on_line, projected
+from lecturelib.classes.suprema import EITHER_SIDE, directions, on_line, projected
 from lecturelib.laws import Law
 from lecturelib.losses import Loss
 from lecturelib.predictors import HalfSpace
@@ -133,10 +133,9 @@ class HalfSpaces(ClassifierClass[HalfSpace]):
         return self if fit_loss.is_for_labels else Linear(self.intercept)
 
     def suprema(self, loss: Loss, P: Law) -> tuple[Search, bool]:
-        law, sums = two_class_law(P, self.dim), Thresholds().sums
+        law = two_class_law(P, self.dim)
         if self.intercept:
-            either_side = [sums, lambda steps: sums(steps[..., ::-1])]
-            search = (on_line if self.dim == 1 else projected)(either_side, loss, law)
+            search = (on_line if self.dim == 1 else projected)(EITHER_SIDE, loss, law)
         else:
             normals = directions(law)
             search, _ = FiniteClass(map(HalfSpace, [*normals, *-normals])).suprema(loss, P)

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from lecturelib._numerics.runs import suffix_sums
 from lecturelib._support.checks import Array
 from lecturelib.classes.classifiers import gains
 from lecturelib.classes.hypothesis import Search
@@ -15,8 +16,12 @@ from lecturelib.predictors import Constant
 from lecturelib.risks import risk
 
 DIRECTIONS = 180  # of the half-spaces that a lower estimate tries
-#: Each gives the largest sum that one kind of region collects from consecutive pieces.
+#: Each gives the largest sum that one kind of region collects from consecutive pieces of a
+#: line. It is given the sum to the right of each boundary.
 Sums: TypeAlias = Sequence[Callable[[Array], Array]]
+RIGHT: Sums = [lambda tails: tails.max(axis=-1)]
+EITHER_SIDE: Sums = [*RIGHT, lambda tails: tails[..., 0] - tails.min(axis=-1)]
+BETWEEN: Sums = [lambda tails: (np.maximum.accumulate(tails, axis=-1) - tails).max(axis=-1)]
 
 
 def _scan(sums: Sums, start: Array, atoms: Array, above: Array) -> Array:
@@ -27,23 +32,24 @@ def _scan(sums: Sums, start: Array, atoms: Array, above: Array) -> Array:
     ``above`` holds what lies beyond −∞, each point and ∞. The pieces alternate between gaps
     and points, so a boundary can stop just short of a point or just past it.
     """
-    steps = np.empty((*atoms.shape[:-1], 2 * atoms.shape[-1] + 1))
-    steps[..., ::2], steps[..., 1::2] = np.diff(above), atoms
-    return np.array([s * start + np.max([f(s * steps) for f in sums], axis=0) for s in (1, -1)])
+    sample = suffix_sums(atoms)
+    tails = np.empty((*sample.shape[:-1], 2 * sample.shape[-1]))
+    tails[..., ::2], tails[..., 1::2] = sample - above[..., :-1], sample - above[..., 1:]
+    return np.asarray(np.max([[f(tails) + start, f(-tails) - start] for f in sums], axis=0))
 
 
 def on_line(sums: Sums, loss: Loss, P: ClassificationLaw) -> Search:
     """The exact suprema over regions of the line."""
     # Between sample points, R is extreme only where the Bayes classifier changes its label.
     cuts, saved = stretches(loss, P)[0], gains(loss)
-    never = risk(Constant(-1), loss, P)
+    never, costs = risk(Constant(-1), loss, P), loss(P.labels, -1)
 
     def suprema(X: Array, y: Array) -> Array:
         x = np.hstack([X[:, :, 0], np.tile(cuts, (len(X), 1))])
-        atoms = np.pad(saved[(y > 0) * 1] / y.shape[1], [(0, 0), (0, len(cuts))])
-        order = np.argsort(x, axis=1)
-        x, atoms = np.take_along_axis(x, order, 1), np.take_along_axis(atoms, order, 1)
-        start = never - loss(y.ravel(), -1).reshape(y.shape).mean(axis=1)
+        atoms = np.hstack([(saved / y.shape[1]).take(y > 0), np.zeros((len(X), len(cuts)))])
+        order = np.argsort(x, axis=1) + x.shape[1] * np.arange(len(x))[:, None]
+        x, atoms = x.take(order), atoms.take(order)
+        start = never - costs[0] - (costs[1] - costs[0]) * (y > 0).mean(axis=1)
         return _scan(sums, start, atoms[:, 1:-1], gain_above(loss, P, x))
 
     return suprema

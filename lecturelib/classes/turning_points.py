@@ -14,17 +14,20 @@ def turning_points(loss: Loss, P: ClassificationLaw) -> Array:
     """The points where the Bayes classifier changes its label, in order."""
 
     def pays(x: Array) -> Array:
-        return np.asarray(P.posterior(x) @ gains(loss) >= 0)
+        return np.asarray(P.posterior(x) @ saved >= 0)
 
-    inputs = P.inputs
+    inputs, saved = P.inputs, gains(loss)
     u = np.linspace(*((-12, 12) if inputs.gaussian else (0, 1)), PROBES)
     x = (inputs.shifts + inputs.factors[:, 0] * u).ravel()
     edges = P.edges()[(P.edges() > x.min()) & (P.edges() < x.max())]
-    x = np.unique(np.concatenate([x, edges]))
+    beside = np.nextafter(edges, [[-np.inf], [np.inf]]).ravel()  # a known jump needs no search
+    x = np.sort(np.concatenate([x, edges, beside]))
     labels = pays(x)
     changes = np.flatnonzero(labels[1:] != labels[:-1])
     low, high = x[changes], x[changes + 1]
-    for _ in range(10 if len(changes) else 0):  # each round narrows a change 64 times
+    for _ in range(10):  # each round narrows a change 64 times
+        if (np.nextafter(low, high) == high).all():
+            break
         grid = np.linspace(low, high, 65, axis=1)
         after = pays(grid.ravel()).reshape(grid.shape) != labels[changes, None]
         after[:, 0], after[:, -1] = False, True
@@ -35,7 +38,7 @@ def turning_points(loss: Loss, P: ClassificationLaw) -> Array:
 def gain_above(loss: Loss, P: ClassificationLaw, cuts: Array) -> Array:
     """The risk saved by predicting +1 in place of −1 on [t, ∞), for each cut t."""
     saved, ends = gains(loss), cuts.reshape(-1, 1)
-    mass = P.box_mass(ends, np.full_like(ends, np.inf))
+    mass = P.box_mass(ends, np.array([np.inf]))
     if mass is not None:
         return np.asarray(mass @ saved).reshape(cuts.shape)
 

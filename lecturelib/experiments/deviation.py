@@ -5,7 +5,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from lecturelib._support.checks import Seed
+from lecturelib._support.checks import Seed, as_count
 from lecturelib.classes.hypothesis import HypothesisClass, require_class
 from lecturelib.experiments.nodes import stake
 from lecturelib.experiments.repeats import LOWER, Repeats
@@ -13,6 +13,8 @@ from lecturelib.experiments.sampling import sample_blocks
 from lecturelib.laws import Law
 from lecturelib.learners.adapter import is_list, listed
 from lecturelib.losses import Loss, ZeroOneLoss
+
+CACHED = 2**13  # points searched together; more would not fit in the processor's cache
 
 
 @overload
@@ -47,7 +49,8 @@ def uniform_deviation(  # type: ignore[misc]
     for each in classes:
         require_class(each, loss)
     searches, exact = zip(*(each.suprema(loss, P) for each in classes), strict=True)
-    blocks = sample_blocks(P, n, repeats, rng, "Deviations", most=1024 if all(exact) else 4)
+    most = 1 + CACHED // as_count(n, "n") if all(exact) else 4
+    blocks = sample_blocks(P, n, repeats, rng, "Deviations", most=most)
     found = np.concatenate([[search(X, y) for search in searches] for X, y in blocks], -1)
     name = "sup |R − Rₙ|" if two_sided else "sup(R − Rₙ)"
     results = [

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, ClassVar
 
 import numpy as np
@@ -54,8 +55,8 @@ class ClassificationLaw(KnownLaw):
     def sample(self, n: int, rng: Seed) -> tuple[Array, Array]:
         generator = as_generator(rng)
         X, _ = self.inputs.draw(as_count(n, "n"), generator)
-        below = self.posterior(X).cumsum(axis=1)[:, :-1] <= generator.random((len(X), 1))
-        return X, self.labels[below.sum(axis=1)]
+        chances, u = self.posterior(X).T[:-1], generator.random(len(X))
+        return X, self.labels[sum(total <= u for total in accumulate(chances))]
 
     def conditional_risk(self, loss: Loss, X: Array, prediction: Any) -> Array:
         posterior = self.posterior(X)

@@ -48,6 +48,11 @@ class NoisyLabels(ClassificationLaw):
         return as_rule(self.rule).trusted
 
     @property
+    def _table(self) -> Array:
+        """The chance of each label, in a row for each output of the rule."""
+        return np.array([[1.0 - self.flip, self.flip], [self.flip, 1.0 - self.flip]])
+
+    @property
     def hides_steps(self) -> bool:
         return not self.trusted
 
@@ -60,7 +65,7 @@ class NoisyLabels(ClassificationLaw):
     def posterior(self, X: ArrayLike) -> Array:
         clean = almost_everywhere(self.rule, as_inputs(X, self.dim), signs=True)
         require_signs(clean, "The rule's output")
-        return np.asarray(np.where(clean[:, None] == SIGNS, 1.0 - self.flip, self.flip))
+        return np.asarray(self._table.take(clean > 0, axis=0))
 
     @cached_property
     def _region(self) -> regions.Region | None:
@@ -80,8 +85,8 @@ class NoisyLabels(ClassificationLaw):
 
     def _joint(self, whole: Array, inside: Array) -> Array:
         """The masses of the labels on a set, from its volume and that of its positive part."""
-        parts = np.stack([np.maximum(whole - inside, 0.0), inside], axis=-1)
-        return np.asarray((1 - self.flip) * parts + self.flip * parts[..., ::-1])
+        parts = np.stack([np.maximum(whole - inside, 0.0), inside])
+        return np.asarray((self._table @ parts.reshape(2, -1)).T.reshape(*parts.shape[1:], 2))
 
     def box_mass(self, lower: Array, upper: Array) -> Array | None:
         def volume(lower: Array, upper: Array) -> Any:
@@ -122,8 +127,7 @@ class NoisyLabels(ClassificationLaw):
 
     def bayes_predictor(self, loss: Loss) -> Predictor:
         if loss.is_for_labels:
-            table = np.array([[1 - self.flip, self.flip], [self.flip, 1 - self.flip]])
-            outside, inside = loss.best_prediction(SIGNS, table)
+            outside, inside = loss.best_prediction(SIGNS, self._table)
             if outside <= inside:
                 return self.rule if outside < inside else Constant(int(inside))
         return super().bayes_predictor(loss)

@@ -166,9 +166,12 @@ def _cloning(model: Any, loss: Loss, rng: Seed) -> Callable[[Array, Array], Any]
     ]
     # Drawn from a copy, so that seeding estimators leaves the samples as they are.
     seeds = np.random.default_rng(copy.deepcopy(as_generator(rng)).integers(2**63))
+    unfitted = clone(model)  # once, since a copy is far quicker than a clone
 
     def fit(X: Array, y: Array) -> Any:
-        fresh = clone(model).set_params(**dict.fromkeys(unseeded, int(seeds.integers(2**31))))
+        fresh = copy.deepcopy(unfitted).set_params(
+            **dict.fromkeys(unseeded, int(seeds.integers(2**31)))
+        )
         fresh.fit(X, y)
         return fresh
 

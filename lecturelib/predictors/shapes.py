@@ -113,7 +113,7 @@ class Box(Rule):
 
     def predict(self, X: Array) -> Array:
         lower, upper = self.corners
-        return np.where(((lower <= X) & (upper >= X)).all(axis=1), 1, -1)
+        return np.asarray(2 * ((lower <= X) & (upper >= X)).all(axis=1) - 1)
 
     def region(self, dim: int) -> Region:
         return Region.box(*self.corners)

@@ -97,8 +97,12 @@ def test_log_loss_and_logistic_loss_have_one_bayes_risk(gap):
 def test_rough_rules_on_the_line(model, n):
     X, y = LINE.sample(n, rng=n)
     x = np.sort(X[:, 0])
-    cuts = np.r_[-np.inf, (x[1:] + x[:-1]) / 2, np.inf]
-    label = model.fit(X, y).predict(x[:, None])
+    label, low, high = model.fit(X, y).predict(x[:, None]), x[:-1], x[1:]
+    for _ in range(45):  # a tree rounds its inputs, so it jumps a little off each midpoint
+        middle = (low + high) / 2
+        same = model.predict(middle[:, None]) == label[:-1]
+        low, high = np.where(same, middle, low), np.where(same, high, middle)
+    cuts = np.r_[-np.inf, high, np.inf]
     wrong = np.where(label > 0, np.diff(Phi(cuts + 1)), np.diff(Phi(cuts - 1)))
     assert_honest(ll.risk(model.predict, ZERO_ONE, LINE), wrong.sum() / 2, 1e-3)
 

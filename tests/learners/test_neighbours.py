@@ -133,3 +133,11 @@ def test_mistakes_are_named(call, cause):
 def test_a_huge_output_does_not_disturb_distant_predictions(place):
     x, y = np.arange(4), np.insert([0.1, 0.2, 0.3], place, 1e17)
     assert ll.NearestNeighbours(1)(x, y)(x) == pytest.approx(y)
+
+
+def test_one_neighbour_finds_its_own_points_and_new_ones_in_many_dimensions():
+    X = np.random.default_rng(0).normal(size=(500, 14))
+    y, queries = np.arange(500.0), X.copy()
+    queries[1::32] += 2  # none of these is among the inputs that choose the search
+    nearest = np.abs(queries[:, None] - X).max(axis=2).argmin(axis=1)
+    assert ll.NearestNeighbours(1)(X, y)(queries).tolist() == nearest.tolist()
