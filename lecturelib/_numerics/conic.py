@@ -50,6 +50,9 @@ def _by_clarabel(
     every = sparse.eye_array(n + 2 * dim + 1, format="csr")
     u, r, z, tau = every[:n], every[n : n + dim], every[n + dim : -1], every[[-1]]
     equations = sparse.csr_array(g.T / unit) @ u + np.sqrt(2 * n * ridge / unit) * r - z
+    # Clarabel's own scaling does not reach columns whose sizes differ by many digits.
+    sizes = np.maximum(np.sqrt(np.mean(g**2, axis=0)) / unit, 1.0)
+    equations = sparse.diags_array(1 / sizes) @ equations
     if norm == 2:
         ball, cone = [-tau, -z], clarabel.SecondOrderConeT(dim + 1)
     else:
@@ -70,7 +73,7 @@ def _by_clarabel(
             (r.T @ r).tocsc(), cost, A, right, cones, settings
         ).solve()
         if str(found.status) == "Solved":
-            v = -np.array(found.z[2 * n : 2 * n + dim])
+            v = -np.array(found.z[2 * n : 2 * n + dim]) / sizes
             return np.asarray(v / max(1.0, float(np.linalg.norm(v, norm))))
     raise ConvergenceError(
         "The fit in the ball did not converge. Standardise X, or lower the radius."

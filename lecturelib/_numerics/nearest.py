@@ -18,6 +18,7 @@ class NeighbourSearch:
     def __init__(self, X: Array, values: Array) -> None:
         # Equal inputs are stored once, with their number and the sum of their values.
         self.points, place = _distinct(X)
+        self.has_fractions = (self.points != self.points.round()).any(axis=0)
         self.totals = np.column_stack(
             [np.bincount(place), *(np.bincount(place, column) for column in values.T)]
         )
@@ -40,7 +41,7 @@ class NeighbourSearch:
             dim = 0  # a tree finds its own points at once, in any dimension
         if self._tree_is_faster(width, dim):
             radii = self.tree.query(some, [max(ks)], p=np.inf)[0]
-            radii = (radii + 2 * _rounding(np.abs(X).max(keepdims=True), radii))[:, 0]
+            radii = (radii + 2 * self._rounding(some, radii).max())[:, 0]
             sizes = self.tree.query_ball_point(some, radii, np.inf, return_length=True)
             limit = 2 * radii.max() or np.inf
             if sizes.max() > max(ks):
@@ -54,6 +55,12 @@ class NeighbourSearch:
             table = np.empty((len(blocks[0]), len(self.points)))
             parts = [self._by_every_distance(ks, x, table[: len(x)]) for x in blocks]
         return np.concatenate(parts, axis=1)
+
+    def _rounding(self, X: Array, distances: Array) -> Array:
+        """By how much two equal distances from a row of X may differ, once rounded."""
+        # Whole numbers are exact, however large, as a column of timestamps is.
+        sizes = np.abs(X) * (self.has_fractions | (X.round() != X))
+        return np.asarray(2 * np.finfo(float).eps * (sizes.max(axis=1)[:, None] + distances))
 
     def _tree_is_faster(self, width: int, dim: int) -> bool:
         """Whether a tree beats computing every distance. The constants come from timings."""
@@ -87,7 +94,7 @@ class NeighbourSearch:
         # Entry [i, j] holds the number and the sum of the j points nearest to input i.
         running = np.zeros((len(X), nearest.shape[1] + 1, self.totals.shape[1]))
         self.totals.take(nearest, axis=0).cumsum(axis=1, out=running[:, 1:])
-        roundings = _rounding(X, distances)
+        roundings = self._rounding(X, distances)
         single = max(ks) < nearest.shape[1] == running[:, -1, 0].max()
         if single and (np.diff(distances) > roundings[:, 1:]).all():  # no ties
             return (running[:, ks, 1:] / np.c_[ks]).swapaxes(0, 1), distances[:, -2]
@@ -106,11 +113,6 @@ class NeighbourSearch:
             found.append(total / (k * tied[:, :1]))
             reach = np.maximum(reach, high[:, 0])
         return np.array(found), reach
-
-
-def _rounding(X: Array, distances: Array) -> Array:
-    """By how much two equal distances from a row of X may differ, once rounded."""
-    return np.asarray(2 * np.finfo(float).eps * (np.abs(X).max(axis=1)[:, None] + distances))
 
 
 def _blocks(rows: Array, cost: int) -> list[Array]:

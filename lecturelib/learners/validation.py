@@ -90,6 +90,8 @@ class Validation:
                 if batch.exists[0] and not lacks_a_class(batch[0], lambda: self.outputs):
                     fits[i] = batch[0]
                     scores[i] = empirical_risk(self._judged(i, fits[i]), self.loss, X, y)
+                elif self.loss.is_log:
+                    self._refuse_unused_numbers()
         for i in sorted(set(range(count)) - set(self.own)):
             X, y = self._rows(i, training)
             with suppress(NoMinimiserError), self.learners[i].attempt(X, y):
@@ -119,6 +121,15 @@ class Validation:
                 return remember_columns(suited(fit, self.loss), self.X)
         method = METHODS[self.loss.accepts[0]] if hasattr(fit, "classes_") else "predict"
         return getattr(fit, method)  # type: ignore[no-any-return]
+
+    def _refuse_unused_numbers(self) -> None:
+        """A class that no row has would leave a learner without a fit in every part."""
+        used = np.unique(self.outputs)
+        if used[0] >= 0 and (used == used.round()).all() and used[-1] >= len(used):
+            raise ValueError(
+                f"The log loss numbers the classes from 0, but y has only {len(used)} classes "
+                f"and goes up to {used[-1]:g}. Use np.unique(y, return_inverse=True)[1]."
+            )
 
     def _judged(self, index: int, h: Predictor) -> Predictor:
         """What the loss judges of a fit."""

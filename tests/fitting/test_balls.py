@@ -126,3 +126,13 @@ def test_it_works_in_the_experiments():
 def test_what_it_cannot_do_is_refused(call, message):
     with pytest.raises((ValueError, TypeError, RuntimeError), match=message):
         call()
+
+
+@pytest.mark.parametrize("norm", [1, 2])
+@pytest.mark.parametrize("loss", [ll.HingeLoss(), ll.AbsoluteLoss()])
+def test_a_wide_ball_on_unscaled_columns_gives_the_free_minimum(loss, norm):
+    X, y = ll.GaussianClasses([[0, 0], [1, 1]]).sample(80, rng=0)
+    free = ll.empirical_risk(ll.erm(ll.Linear(intercept=False), loss, X, y), loss, X, y)
+    X = X * [1, 1e8]
+    h = ll.erm(ll.Ball(1000, norm), loss, X, y)
+    assert ll.empirical_risk(h, loss, X, y) == pytest.approx(free, rel=1e-6)

@@ -141,3 +141,8 @@ def test_one_neighbour_finds_its_own_points_and_new_ones_in_many_dimensions():
     queries[1::32] += 2  # none of these is among the inputs that choose the search
     nearest = np.abs(queries[:, None] - X).max(axis=2).argmin(axis=1)
     assert ll.NearestNeighbours(1)(X, y)(queries).tolist() == nearest.tolist()
+
+
+def test_a_column_of_timestamps_makes_no_false_tie():
+    X = [[1.7e18, 0], [1.7e18, 100]]
+    assert ll.NearestNeighbours(1)(X, [0, 1])(X).tolist() == [0, 1]

@@ -82,3 +82,9 @@ def test_structural_risk_pays_for_a_larger_class_only_with_enough_data():
 def test_bad_input(call, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         call()
+
+
+def test_an_unused_class_number_does_not_make_a_learner_lose():
+    X, y = ll.GaussianClasses([[0], [1]]).sample(60, rng=0)
+    with pytest.raises(ValueError, match="numbers the classes from 0"):
+        ll.cross_validate([ll.Linear(), LogisticRegression()], ll.LogLoss(), X, (y > 0) + 1)
