@@ -29,6 +29,8 @@ def minimise_kinked(
         centred = offset + reach * (high + low) / (high - low)
         with suppress(ConvergenceError):
             guess = minimise_smooth(centred, g, rounded, ridge, norm)
+            if np.abs(offset + g @ guess).min() > reach:
+                return guess  # the two losses have the same slopes there
             found = solve_merged(offset, g.T, guess, kept, solve)
     return solve(offset, g.T) if found is None else found
 

@@ -88,7 +88,7 @@ class Linear(ScoreClass[LinearFunction]):
     ) -> list[LinearFits] | None:
         (count, n, dim), dual = X.shape, loss.dual
         with np.errstate(all="ignore"):  # a sample that overflows is marked, like any hard one
-            if loss.is_square and n * dim >= LARGE:
+            if loss.is_square and (n * dim >= LARGE or dim > max(n, WIDE)):
                 lines = [
                     ridge_lines(A, b, ridges, self.intercept) for A, b in zip(X, y, strict=True)
                 ]
