@@ -195,11 +195,22 @@ class TestASmallDeck:
             "Raise it. Steeper.",
             "Raise it. Steeper. Lower it.",
             "Raise it. Steeper. Lower it. Flatter.",
-            "What is ? Three Two",
-            "What is ? Three No. Too many. Two Right. Count them.",
+            "What is 1 + 1 ? Three Two",
+            "What is 1 + 1 ? Three No. Too many. Two Right. Count them.",
         ]:
             assert seen(deck) == text
             deck.keyboard.press("PageDown")
+
+    @pytest.mark.parametrize("keys", [["PageUp"], ["o", "o", "PageUp"], ["o", "PageUp", "o"]])
+    def test_going_back_shows_only_the_answers_that_were_shown(self, deck, keys):
+        go_to(deck, ".question")
+        deck.keyboard.press("PageDown")
+        go_to(deck, ".quiz")
+        for key in keys:
+            deck.keyboard.press(key)
+        assert seen(deck) == "Raise it. Steeper."
+        deck.keyboard.press("PageDown")
+        assert seen(deck) == "Raise it. Steeper. Lower it."
 
     def test_arrows_move_a_focused_slider_only_and_a_clicker_goes_on(self, deck):
         go_to(deck, ".explorer")
@@ -224,8 +235,15 @@ class TestASmallDeck:
         notes = opened.value.locator(".speaker-controls-notes .value")
         expect(notes).to_contain_text("Only the speaker says that", timeout=30_000)
         assert notes.locator("mjx-math").first.bounding_box()["width"] > 20
+        opened.value.add_style_tag(content=".speaker-controls-time {height: 2000px}")
+        column = opened.value.locator("#speaker-controls")
+        assert column.evaluate("column => (column.scrollTop = 300, column.scrollTop)") == 300
+        go_to(deck, ".proof")
+        expect(column).to_have_js_property("scrollTop", 0)
 
-    def test_it_prints_three_slides_a_page_with_every_step(self, deck):
+    @pytest.mark.parametrize("overview", [False, True])
+    def test_it_prints_three_slides_a_page_with_every_step(self, deck, overview):
+        deck.evaluate("overview => Reveal.toggleOverview(overview)", overview)
         pages = PdfReader(io.BytesIO(deck.pdf(format="A4"))).pages
         assert len(pages) == -(-deck.locator("section").count() // 3)
         text = "".join("".join(page.extract_text().split()) for page in pages)

@@ -300,15 +300,106 @@ def test_the_menus_open_and_close_on_a_phone(new_page, chapter):
     expect(page.get_by_role("heading", name="The slope")).to_be_in_viewport()
 
 
-def test_a_result_too_wide_for_a_phone_says_that_it_scrolls(new_page, chapter):
+def test_code_and_results_too_wide_for_a_phone_say_that_they_scroll(new_page, chapter):
     page = new_page(viewport={"width": 375, "height": 700})
     visit(page, chapter)
-    result = page.locator(".cell_output pre")
-    assert "Scroll" in result.evaluate("box => getComputedStyle(box, '::before').content")
-    page.set_viewport_size({"width": 1300, "height": 700})
-    result.evaluate("box => box.textContent = 'narrow'")
+    for kind in ("input", "output"):
+        box = page.locator(f".cell_{kind} pre").last
+        assert "Scroll" in box.evaluate("box => getComputedStyle(box, '::before').content")
+        box.evaluate("box => box.textContent = 'narrow'")
     page.set_viewport_size({"width": 1200, "height": 700})
     expect(page.locator(".ll-scrolls")).to_have_count(0)
+
+
+def test_no_choice_in_the_menu_of_a_formula_removes_the_formulas(new_page, small, chapter):
+    page, failed = new_page(), []
+    page.on("requestfailed", lambda request: failed.append(request.url))
+    page.add_init_script("""localStorage["MathJax-Menu-Settings"] = JSON.stringify({
+        renderer: "SVG", explorer: true, collapsible: true, assistiveMml: false, zoom: "Click"
+    })""")
+    for address in ((small / "slides/chapter.html").as_uri(), chapter):
+        page.goto(address)
+        expect(page.locator(".quiz mjx-assistive-mml math").first).to_have_text("1+1")
+        page.evaluate("window.deckReady ?? formulasReady")  # leaving would abort the fonts
+    assert failed == []
+    assert page.evaluate("MathJax.startup.document.menu.settings.zoom") == "Click"
+    page.locator(".quiz mjx-container").first.click(button="right")
+    page.get_by_role("menuitem", name="Math Settings").hover()
+    for name in ("Accessibility", "Math Renderer"):
+        expect(page.get_by_role("menuitem", name=name)).to_be_disabled()
+
+
+def test_no_title_or_empty_frame_is_left_at_the_foot_of_a_page(new_page, chapter):
+    page = new_page()
+    visit(page, chapter)
+    # Copies of a box and of a cell start ever nearer to the foot. A word tops each frame.
+    page.evaluate("""() => {
+        const box = document.querySelector("#thm-ada").outerHTML;
+        const cell = [...document.querySelectorAll(".cell_input")].pop();
+        cell.style.position = "relative";
+        cell.innerHTML += '<b style="position: absolute; top: 0; right: 0">FRAME</b>';
+        let html = "";
+        for (let gap = 960; gap < 1120; gap += 20) for (const part of [box, cell.outerHTML])
+            html += `<div style="break-before: page; height: ${gap}px"></div>${part}`;
+        document.querySelector("article").innerHTML = html;
+    }""")
+    pages = [each.extract_text() for each in PdfReader(io.BytesIO(page.pdf(format="A4"))).pages]
+    for top, inside in (("Lemma", "hold-out"), ("FRAME", "import")):
+        assert sum(top in text for text in pages) == 8
+        assert [top in text for text in pages] == [inside in text for text in pages]
+
+
+def test_a_focused_choice_shows_a_ring(new_page, chapter):
+    page = new_page()
+    visit(page, chapter)
+    first, second = page.locator(".quiz summary").all()
+    first.focus()
+    page.keyboard.press("Tab")
+    expect(second).to_be_focused()
+    width, offset = (
+        second.evaluate(f"choice => parseFloat(getComputedStyle(choice).outline{name})")
+        for name in ("Width", "Offset")
+    )
+    assert 2 <= width <= -offset, "the fold clips whatever lies outside it"
+
+
+@pytest.mark.parametrize(("width", "height"), [(390, 660), (320, 640), (844, 390)])
+def test_two_panels_on_a_phone(new_page, chapter, width, height):
+    page = new_page(viewport={"width": width, "height": height})
+    visit(page, chapter)
+    last = page.locator(".secondary-toggle:visible").bounding_box()
+    assert last["x"] + last["width"] <= width
+    figure = page.locator(".ll-figure").first
+    wait_for_frames(figure.locator(".ll-explorer"))
+    panel = figure.locator(".ll-picture > svg").first
+    panel.evaluate("panel => panel.after(panel.cloneNode(true))")
+    if width < height:
+        header = page.locator(".bd-header-article").bounding_box()["height"]
+        assert figure.locator(".ll-explorer").bounding_box()["height"] <= height - header
+    drawn = "panel => panel.getScreenCTM().a * panel.viewBox.baseVal.width"
+    before = panel.evaluate(drawn)
+    figure.get_by_role("button", name="Enlarge").click()
+    assert panel.evaluate(drawn) >= 0.999 * before
+    if width < height:
+        assert panel.evaluate(drawn) > 0.95 * width
+
+
+def test_back_closes_an_enlarged_figure_and_close_leaves_no_step_behind(
+    new_page, small, chapter
+):
+    page = new_page()
+    page.goto((small / "home.html").as_uri())
+    visit(page, chapter)
+    button = page.locator(".ll-enlarge").first
+    for close in (page.go_back, button.click):
+        button.click()
+        expect(button).to_have_text("Close")
+        close()
+        expect(button).to_have_text("Enlarge")
+        page.wait_for_function("history.state === null")
+        expect(button).to_be_in_viewport()
+    page.go_back()
+    page.wait_for_url("**/home.html")
 
 
 def test_a_choice_shows_its_verdict_only_once_it_is_chosen(new_page, chapter):

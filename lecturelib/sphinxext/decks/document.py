@@ -19,6 +19,7 @@ _SCRIPTS = (
     "explorer.js",
     "deck-fit.js",
     "deck.js",
+    "mathjax-menu.js",
     "mathjax/tex-chtml-full.js",
 )
 _KEYS = "→ next &emsp; F full screen &emsp; S notes &emsp; O overview &emsp; Ctrl+P handout"

@@ -1,7 +1,7 @@
 // Start a deck: set its formulas, fit its slides, and hand them to reveal.js.
 window.MathJax = {
   chtml: { matchFontHeight: false },
-  options: { enableMenu: false, menuOptions: { settings: { assistiveMml: false } } },
+  options: { enableMenu: false },
   startup: { typeset: false },
 };
 
@@ -55,6 +55,30 @@ function releaseSlider(event) {
   if (event.key === "Escape") event.stopPropagation();
 }
 
+// reveal.js shows every step of the slides that lie behind, even of those that were skipped.
+// A question keeps each answer hidden until the lecturer has shown it.
+function guardAnswers() {
+  const shown = new Set();
+  Reveal.on("fragmentshown", ({ fragments }) => fragments.forEach((step) => shown.add(step)));
+  const hideOthers = () => {
+    const steps = document.querySelectorAll("section:is(.question, .quiz):not(.present) .visible");
+    for (const step of steps) if (!shown.has(step)) step.classList.remove("visible");
+  };
+  for (const name of ["beforeslidechange", "slidechanged", "overviewshown"]) {
+    Reveal.on(name, hideOthers);
+  }
+}
+
+// Each slide's notes start at their top. The plug-in does not share the speaker's window, but
+// that window sends messages to this one.
+function rewindNotes() {
+  let speaker;
+  addEventListener("message", ({ source }) => source?.opener === window && (speaker = source));
+  Reveal.on("slidechanged", () => {
+    if (speaker?.closed === false) speaker.document.querySelector("#speaker-controls")?.scroll(0, 0);
+  });
+}
+
 window.deckReady = new Promise((loaded) => addEventListener("load", loaded)).then(async () => {
   await MathJax.startup.promise;
   MathJax.typeset([document.querySelector(".slides")]);
@@ -62,6 +86,9 @@ window.deckReady = new Promise((loaded) => addEventListener("load", loaded)).the
   arrangeSlides();
   addEventListener("keydown", releaseSlider, true);
   Reveal.on("slidechanged", () => document.querySelector(".slides :focus")?.blur());
+  addEventListener("beforeprint", () => Reveal.toggleOverview(false));
+  guardAnswers();
+  rewindNotes();
   // Before the plug-in's own listeners, which send the notes.
   for (const name of ["ready", "slidechanged"]) Reveal.on(name, prepareNotes);
   await Reveal.initialize({

@@ -12,10 +12,15 @@ for (const figure of document.querySelectorAll("article .ll-figure")) {
   button.addEventListener("click", () => {
     if (dialog.open) return dialog.close();
     home.style.minHeight = `${home.offsetHeight}px`; // so that the page behind keeps its place
+    const panel = figure.querySelector(".ll-picture > svg").getBoundingClientRect();
+    dialog.style.setProperty("--panel-width", `${panel.width}px`);
+    dialog.style.setProperty("--panel-height", `${panel.height}px`);
+    history.pushState({ enlarged: true }, ""); // so that Back closes the figure
     figure.replaceWith(dialog);
     dialog.append(figure);
     button.textContent = "Close";
     dialog.showModal();
+    figure.scrollTop = 0; // the focus may have gone to the button, under the last panel
     figure.requestFullscreen?.().catch(() => {});
   });
   dialog.addEventListener("close", () => {
@@ -23,7 +28,9 @@ for (const figure of document.querySelectorAll("article .ll-figure")) {
     home.style.minHeight = "";
     button.textContent = "Enlarge";
     button.focus({ preventScroll: true });
+    if (history.state?.enlarged) history.back();
   });
+  addEventListener("popstate", () => dialog.close());
   // In full screen the browser takes Escape for itself, and otherwise Sphinx's script does.
   figure.addEventListener("fullscreenchange", () => document.fullscreenElement || dialog.close());
   dialog.addEventListener("keydown", ({ key }) => key === "Escape" && dialog.close());

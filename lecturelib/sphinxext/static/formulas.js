@@ -29,9 +29,9 @@ function refit() {
     const clips = getComputedStyle(box).overflowX !== "visible";
     box.tabIndex = clips && box.scrollWidth > box.clientWidth ? 0 : -1;
   }
-  // A phone shows no scroll bar, so a table that hides its last columns says so.
-  const tables = ".cell_output pre, .cell_output > .output, .pst-scrollable-table-container";
-  const boxes = [...document.querySelectorAll(tables)];
+  // A phone shows no scroll bar, so code or a table that hides its last columns says so.
+  const rigid = "article pre, .cell_output > .output, .pst-scrollable-table-container";
+  const boxes = [...document.querySelectorAll(rigid)];
   const hides = boxes.map((box) => box.scrollWidth > box.clientWidth + 1);
   boxes.forEach((box, i) => box.classList.toggle("ll-scrolls", hides[i]));
 }
