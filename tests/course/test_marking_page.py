@@ -294,3 +294,13 @@ def test_what_was_typed_outlives_the_page_and_is_offered_again(tmp_path, visit, 
     page.focus("#mark")
     page.keyboard.type("=")
     assert saved(page) == {("ada b", "a-proof"): ("3", "Nearly.")}
+
+
+def test_a_choice_stored_by_mathjaxs_menu_does_not_cost_the_formulas(course, visit):
+    course.hand_in("ada")
+    course.grade()
+    page = visit(course.out)
+    stored = '{"renderer": "CHTML", "explorer": true}'
+    page.evaluate("text => localStorage.setItem('MathJax-Menu-Settings', text)", stored)
+    page.reload()
+    expect(page.locator("#work mjx-container svg")).to_be_visible()

@@ -6,7 +6,12 @@ function pageReady() {
   formulasReady = true;
   document.dispatchEvent(new Event("formulas"));
 }
-window.MathJax = { tex: { packages }, options: { enableMenu: false }, svg: { fontCache: "none" }, startup: { typeset: false, pageReady } };
+// A choice that MathJax's menu has stored may ask for files that are not here.
+function ready() {
+  MathJax._.ui.menu.Menu.Menu.prototype.mergeUserSettings = () => {};
+  MathJax.startup.defaultReady();
+}
+window.MathJax = { tex: { packages }, options: { enableMenu: false }, svg: { fontCache: "none" }, startup: { typeset: false, ready, pageReady } };
 
 // Start afresh each time, so that nothing that one student defined reaches the next.
 function typeset(element) {
