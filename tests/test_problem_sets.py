@@ -9,6 +9,7 @@ import functools
 import inspect
 import re
 import runpy
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,7 +29,7 @@ from lecturelib.course.sets.handout import source_version, student_version
 from lecturelib.course.sets.key import answer_key
 from lecturelib.course.sets.leaks import refuse_leaks
 from lecturelib.course.sets.parsing import read
-from lecturelib.course.sets.problem_set import cell_id
+from lecturelib.course.sets.problem_set import cell_id, sources
 from tests.site.books import NOTEBOOKS
 
 PATHS = {name_of(path): path for path in book_sets() if "/".join(path.parts[-3:]) in NOTEBOOKS}
@@ -100,6 +101,21 @@ def test_each_exercise_stands_alone(stem):
         )
         alone = answer_key(replace(problems, exercises=(exercise,))).cases[exercise.name]
         assert alone.pack() == key.cases[exercise.name].pack()
+
+
+@pytest.mark.parametrize("stem", [stem for stem in PATHS if stem not in LABS])
+def test_it_needs_only_numpy_and_the_standard_library(stem):
+    """A browser loads no other package, and of lecturelib only `course` runs without SciPy."""
+    cells = nbformat.read(PATHS[stem], as_version=4).cells
+    imported = set()
+    for node in ast.walk(ast.parse("\n".join(sources(cells, "code")))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            imported |= {prefix + alias.name for alias in node.names}
+    packages = {name.partition(".")[0] for name in imported - {"lecturelib.course"}}
+    assert packages - sys.stdlib_module_names == {"numpy"}
+    text = "\n".join(sources(cells, "markdown"))
+    assert not re.findall(r"`(?:scipy|stats|special|optimize)\..*?`", text)
 
 
 @each_lab
