@@ -23,6 +23,7 @@ Targets = Mapping[tuple[str, str], tuple[str, str]]
 
 _COMPANIONS = "scikit-learn pandas"
 _DISPLAY = re.compile(r"\$\$(?P<formula>.+?)\$\$(?: *\((?P<label>[\w-]+)\)$)?", re.S | re.M)
+_HIDDEN = '<div hidden="hidden" style="display: none">'
 _SECTION_LABEL = re.compile(r"^\([\w-]+\)=\n", re.M)
 
 
@@ -48,10 +49,10 @@ def portable_chapter(
     notebook: NotebookNode, path: str, addresses: Addresses, targets: Targets
 ) -> NotebookNode:
     """A copy in ordinary Markdown, ready to run, which starts by getting the library."""
-    notebook = copy.deepcopy(notebook)
+    notebook, writer = copy.deepcopy(notebook), _ChapterWriter(path, addresses, targets)
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = plain_markdown(cell.source, path, addresses, targets)
+            cell.source = writer.rewrite(cell.source)
         elif cell.cell_type == "code":
             cell.update(outputs=[], execution_count=None)
     if repository := addresses.repository:
@@ -76,13 +77,24 @@ def plain_markdown(
     """Rewrite MyST from the source file `path` as Markdown that any notebook program shows.
 
     A link to the book leads to its site or its repository, or else keeps only its text.
+    The grader knows the cells of old handouts by this text, so its form must not change.
 
     >>> site = Addresses(site="https://example.edu")
     >>> plain_markdown("See [ERM](../04-erm.ipynb).", "book/cases/one.ipynb", site)
     'See [ERM](https://example.edu/book/04-erm.html).'
     """
-    writer = _Writer(path, addresses, targets or {})
-    return writer.text(LINK.sub(writer.link, addresses.edition.unlink(text, path)))
+    return _Writer(path, addresses, targets or {}).rewrite(text)
+
+
+def fold_to_end(title: str, body: str, fence: str = ":::::") -> str:
+    """A fold that every Jupyter shows closed, and that lasts to the end of its cell.
+
+    jupyterlab-myst leaves formulas raw inside ``<details>``, and nothing else knows its own
+    dropdown. It reads the line that starts with % as a comment, and the other programs hide
+    all that comes before the ``<details>``.
+    """
+    summary = f"<summary><b>{escape(title, False)}</b> (click to open)</summary>"
+    return f"{_HIDDEN}\n\n{fence}{{dropdown}} {title}\n% </div><details>{summary}\n\n{body}"
 
 
 def _pip(requirement: str) -> str:
@@ -95,6 +107,12 @@ class _Writer:
     addresses: Addresses
     targets: Targets
 
+    def rewrite(self, text: str) -> str:
+        return self.text(LINK.sub(self.link, self.addresses.edition.unlink(text, self.path)))
+
+    def address(self, path: str, anchor: str) -> str | None:
+        return self.addresses.page(path, anchor)
+
     def target(self, path: str, label: str) -> tuple[str, str]:
         return self.targets.get((path.rpartition(".")[0], label), (label, ""))
 
@@ -104,7 +122,7 @@ class _Writer:
             path = posixpath.normpath(posixpath.join(posixpath.dirname(path), match["file"]))
         anchor, name = self.target(path, match["label"] or "")
         text = match["text"] or name or match["label"] or path
-        address = self.addresses.page(path, anchor)
+        address = self.address(path, anchor)
         return f"[{text}]({address})" if address else text
 
     def display(self, match: re.Match[str]) -> str:
@@ -120,7 +138,7 @@ class _Writer:
             if isinstance(part, str):
                 parts.append(_DISPLAY.sub(self.display, _SECTION_LABEL.sub("", part)))
             elif quiz:
-                verdict = _fold("Is it right?", self.text(part.body))
+                verdict = self.fold("Is it right?", self.text(part.body))
                 parts.append(f"**({next(letters)})** {part.title}\n\n{verdict}")
             else:
                 parts.append(textwrap.indent(self.box(part), part.indent))
@@ -136,12 +154,29 @@ class _Writer:
         if box.kind != "dropdown" and "dropdown" not in box.classes:
             return textwrap.indent(f"**{title}**\n\n{body}", "> ", lambda _: True)
         if re.search(r"[$`*\[]", title):  # a summary is HTML, in which Markdown stays raw
-            return f"**{title}**\n\n{_fold('Text', body)}"
-        return _fold(title, body)
+            return f"**{title}**\n\n{self.fold('Text', body)}"
+        return self.fold(title, body)
+
+    def fold(self, title: str, body: str) -> str:
+        # jupyterlab-myst leaves the formulas inside an HTML element as LaTeX. After <wbr/> it
+        # takes the element to have ended, so there the body is unfolded, and can be read.
+        opening = f"<details>\n<summary>{escape(title, False)} (click to show)</summary><wbr/>"
+        return f"{opening}\n\n{body}\n\n</details>"
 
 
-def _fold(summary: str, body: str) -> str:
-    # jupyterlab-myst leaves the formulas inside an HTML element as LaTeX. After <wbr/> it
-    # takes the element to have ended, so there the body is unfolded, and can be read.
-    opening = f"<details>\n<summary>{escape(summary, False)} (click to show)</summary><wbr/>"
-    return f"{opening}\n\n{body}\n\n</details>"
+class _ChapterWriter(_Writer):
+    """Writes what looks the same in Jupyter with and without jupyterlab-myst."""
+
+    def address(self, path: str, anchor: str) -> str | None:
+        # The repository could show only the top of the notebook that the reader has open.
+        if path == self.path and not self.addresses.site:
+            return None
+        return super().address(path, anchor)
+
+    def display(self, match: re.Match[str]) -> str:
+        # Without the star, jupyterlab-myst adds a number of its own to every formula.
+        return rf"$$\begin{{equation*}}{super().display(match)[2:-2]}\end{{equation*}}$$"
+
+    def fold(self, title: str, body: str) -> str:
+        fence = ":" + max(re.findall(":{3,}", body), key=len, default="::")
+        return f"{fold_to_end(title, body, fence)}\n\n{_HIDDEN}\n\n{fence}\n% </div></details>"

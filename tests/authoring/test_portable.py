@@ -2,9 +2,11 @@ import re
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
 from lecturelib.authoring.addresses import Addresses, Repository
+from lecturelib.authoring.myst import boxes
 from lecturelib.authoring.portable import installation, plain_markdown, portable_chapter
 from tests.site.books import CHAPTERS, ROOT
 
@@ -97,6 +99,29 @@ def test_a_link_leads_to_the_site_or_else_to_the_repository(addresses, link):
     assert f"$]({link})" in plain_markdown(TEXT, "book/cases/one.ipynb", addresses)
 
 
+def downloaded(text):
+    source = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(text)])
+    return portable_chapter(source, "book/one.ipynb", Addresses(GITHUB), {}).cells[0].source
+
+
+def test_a_chapter_folds_its_answers_and_nothing_else_with_myst_and_without():
+    text = downloaded(f"::::{{dropdown}} Outer\n:::{{dropdown}} Inner\nA\n:::\nB\n::::\n{TEXT}")
+    page = BeautifulSoup(MarkdownIt().render(text), "html.parser")
+    for hidden in page.select("[hidden], summary"):
+        hidden.decompose()
+    folded = [" ".join(fold.get_text().split()) for fold in page.select("details")]
+    assert folded == ["A B", "A", "It moves.", "Right. Why."]
+    bodies = [box.body for box in boxes(text) if box.kind == "dropdown"]
+    for body, answer in zip(bodies, ["\nB\n", "\nA\n", "It moves.", "Why."], strict=True):
+        assert answer in body and "Question" not in body
+
+
+def test_a_chapter_leaves_no_formula_to_be_numbered_and_no_link_to_its_own_source():
+    text = downloaded(TEXT)
+    assert r"$$\begin{equation*}a + b\end{equation*}$$" in text
+    assert "one.ipynb" not in text and "glossary.md" in text
+
+
 def test_the_library_is_never_installed_by_its_name():
     assert "https://github.com/ada/notes/archive/main.zip" in installation(Addresses(GITHUB))
     assert "path/to" in installation(Addresses())
@@ -114,8 +139,7 @@ def test_a_chapter_keeps_its_code_and_loses_all_myst_and_relative_links(name):
     assert code == [cell.source for cell in source.cells if cell.cell_type == "code"]
     for cell in portable.cells:
         if cell.cell_type == "markdown":
-            assert not re.search(
-                r":::|```\{|:label:|:class:|^\(\S+\)=|\$\$ \(", cell.source, re.M
-            )
+            shown = re.sub(r"<div hidden.*?</div>", "", cell.source, flags=re.S)
+            assert not re.search(r":::|```\{|:label:|:class:|^\(\S+\)=|\$\$ \(", shown, re.M)
             html = MarkdownIt().render(re.sub(r"\$\$?[^$]+\$\$?", "x", cell.source))
             assert not re.search(r'(href|src)="(?!https?://)', html)

@@ -100,3 +100,8 @@ def test_a_chapter_runs_and_agrees_with_the_site(new_page, site, lab):
     expect(page.locator(".jp-MarkdownCell .katex").nth(2 * formulas - 1)).to_be_attached(
         timeout=60_000
     )
+    download = page.locator(".jp-NotebookPanel:visible")
+    verdict = download.locator("details", has_text="Right.").last
+    expect(verdict.get_by_text("Right.", exact=True)).to_be_hidden()
+    verdict.locator("summary").press("Enter")
+    expect(verdict.get_by_text("Right.", exact=True)).to_be_visible()

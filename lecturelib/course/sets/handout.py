@@ -12,7 +12,7 @@ from nbformat import from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lecturelib.authoring.addresses import Addresses
-from lecturelib.authoring.portable import installation, plain_markdown
+from lecturelib.authoring.portable import fold_to_end, installation, plain_markdown
 from lecturelib.course.answers import personal
 from lecturelib.course.answers.packing import FORMAT, pack
 from lecturelib.course.answers.personal import IDENTIFIER, PRACTICE
@@ -163,16 +163,8 @@ def posed(problems: ProblemSet) -> Iterator[tuple[Exercise, list[Cell], list[Cel
 
 
 def folded_hint(hint: str) -> str:
-    """The hint, closed until the student asks for it, in a form that every Jupyter folds.
-
-    jupyterlab-myst leaves formulas raw inside ``<details>``, and nothing else knows its own
-    dropdown. It reads the line that starts with % as a comment, and the other programs hide
-    all that comes before the ``<details>``. The end of the cell closes either fold.
-    """
-    return (
-        '<div hidden="hidden" style="display: none">\n\n:::::{dropdown} Hint\n'
-        f"% </div><details><summary><b>Hint</b> (click to open)</summary>\n\n{hint}"
-    )
+    """The hint, closed until the student asks for it."""
+    return fold_to_end("Hint", hint)
 
 
 def _points(points: float) -> str:
