@@ -18,9 +18,8 @@ def is_watched() -> bool:
     """
     if os.environ.get("LECTURELIB_NO_PROGRESS"):
         return False
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if hasattr(shell, "kernel"):
-        return bool(getattr(shell.kernel, "_allow_stdin", False))  # type: ignore[union-attr]
+    if kernel := _kernel():
+        return bool(getattr(kernel, "_allow_stdin", False))
     return sys.stderr.isatty()
 
 
@@ -29,8 +28,29 @@ def progress(items: Sequence[Item], description: str) -> Iterator[Item]:
     start = time.monotonic()
     for done, item in enumerate(items):
         if time.monotonic() - start > DELAY and is_watched():
-            from tqdm.auto import tqdm
+            from tqdm import tqdm
 
-            yield from tqdm(items[done:], description, len(items), leave=False, initial=done)
+            line = _NotebookLine() if _kernel() else sys.stderr
+            yield from tqdm(
+                items[done:], description, len(items), leave=False, file=line, initial=done
+            )
             return
         yield item
+
+
+def _kernel() -> object:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return getattr(shell, "kernel", None)
+
+
+class _NotebookLine:
+    """An output that each write replaces. A widget would reopen as an error once saved."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self.output = sys.modules["IPython.display"].DisplayHandle()
+        self.output.display({"text/plain": ""}, raw=True)
+
+    def write(self, text: str) -> None:
+        self.output.update({"text/plain": text.strip()}, raw=True)

@@ -48,18 +48,22 @@ def test_a_bar_shows_in_a_notebook_only_if_a_person_runs_it():
     def outputs(client, allow_stdin):
         messages = []
         client.execute_interactive(CODE, allow_stdin=allow_stdin, output_hook=messages.append)
-        return {each["msg_type"] for each in messages} - {"status", "execute_input"}
+        return [each["content"]["data"] for each in messages if "data" in each["content"]]
 
     with run_kernel() as client:
-        assert outputs(client, allow_stdin=False) == {"stream"}
-        assert "display_data" in outputs(client, allow_stdin=True)
+        assert outputs(client, allow_stdin=False) == []
+        shown = outputs(client, allow_stdin=True)
+    assert any("%|" in each["text/plain"] for each in shown)
+    # What is saved with the notebook is neither a widget nor the last state of the bar.
+    assert all(list(each) == ["text/plain"] for each in shown)
+    assert shown[-1] == {"text/plain": ""}
 
 
 def test_strict_nbval_sees_no_bar(tmp_path):
     printed = nbformat.v4.new_output("stream", name="stdout", text="20\n")
     cell = nbformat.v4.new_code_cell(CODE, execution_count=1, outputs=[printed])
-    # nbval ignores a widget's output, so ask as well whether the bar was ever loaded.
-    check = "import sys\nassert 'tqdm.auto' not in sys.modules"
+    # nbval ignores a display that is updated, so ask as well whether the bar was ever loaded.
+    check = "import sys\nassert 'tqdm' not in sys.modules"
     cells = [cell, nbformat.v4.new_code_cell(check, execution_count=2)]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "run.ipynb")
     command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "run.ipynb"]
