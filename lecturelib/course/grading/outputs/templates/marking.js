@@ -55,14 +55,16 @@ const everything = set.exercises.flatMap((exercise) => exercise.groups);
 
 // What was typed for another version of an answer is offered again, and never applied unasked.
 const earlier = new Map();
-try {
-  const present = new Set(everything.flat().map((answer) => PREFIX + answer.key));
-  for (const key of Object.keys(localStorage).filter((k) => k.startsWith(PREFIX) && !present.has(k))) {
-    const [name, worth, , ...label] = key.slice(PREFIX.length).split(" ");
-    const [edit, whose] = [recall(key.slice(PREFIX.length)), `${name} ${label.join(" ")}`];
-    if (edit?.saved > (earlier.get(whose)?.saved ?? "")) earlier.set(whose, { ...edit, worth });
-  }
-} catch {} // `remember` says that there is no storage
+function findEarlier() {
+  try {
+    const present = new Set(everything.flat().map((answer) => PREFIX + answer.key));
+    for (const key of Object.keys(localStorage).filter((k) => k.startsWith(PREFIX) && !present.has(k))) {
+      const [name, worth, , ...label] = key.slice(PREFIX.length).split(" ");
+      const [edit, whose] = [recall(key.slice(PREFIX.length)), `${name} ${label.join(" ")}`];
+      if (edit?.saved > (earlier.get(whose)?.saved ?? "")) earlier.set(whose, { ...edit, worth });
+    }
+  } catch {} // `remember` says that there is no storage
+}
 
 function unmerged(answer) {
   const edit = recall(answer.key);
@@ -314,6 +316,7 @@ function save() {
 }
 
 function start() {
+  findEarlier();
   $("marker").value = recall("marker") ?? "";
   $("hide").checked = recall("hide") ?? false;
   $("mark").oninput = $("comment").oninput = keep;
@@ -354,11 +357,6 @@ function start() {
   addEventListener("beforeunload", (event) => {
     if (unstored.size && clock > savedAt) event.preventDefault();
   });
-  addEventListener("error", (event) => {
-    if (event.target !== $("mathjax")) return;
-    $("alert").textContent =
-      "The folder marking_files must be beside this page. Without it, formulas, pictures and files are missing.";
-  }, true);
   document.addEventListener("formulas", () => {
     showWork();
     showSolution(true);
@@ -367,5 +365,11 @@ function start() {
   show(place ?? everything.find(isWaiting) ?? everything[0]);
 }
 
-if (everything.length) start();
+addEventListener("error", (event) => {
+  if (event.target !== $("mathjax")) return;
+  $("alert").textContent =
+    "The folder marking_files must be beside this page. Without it, formulas, pictures and files are missing.";
+}, true);
+// While a page from the disk is still loading, Chromium may give it an empty storage.
+if (everything.length) addEventListener("load", start);
 else $("alert").textContent = "There is nothing to mark.";
