@@ -31,7 +31,7 @@ from lecturelib.figures.drawing import band, classes, points, regions
 from lecturelib.figures.explorer import Explorer
 from lecturelib.figures.figure import Figure
 from lecturelib.figures.panel import axes
-from lecturelib.figures.slider import Slider
+from lecturelib.figures.slider import Samples, Slider
 
 __all__ = [
     "APPROXIMATION",
@@ -51,6 +51,7 @@ __all__ = [
     "TRAIN",
     "Explorer",
     "Figure",
+    "Samples",
     "Slider",
     "axes",
     "band",

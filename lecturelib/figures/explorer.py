@@ -23,7 +23,7 @@ from lecturelib.figures import svg
 from lecturelib.figures.colours import SERIES
 from lecturelib.figures.figure import Figure, check_description
 from lecturelib.figures.panel import add_legend, legend_entries
-from lecturelib.figures.slider import Slider, as_text
+from lecturelib.figures.slider import Samples, Slider, as_text
 
 #: The site's build sets this environment variable for the kernels that it starts.
 STATIC_VARIABLE = "LECTURELIB_STATIC"
@@ -57,7 +57,8 @@ class Explorer(Figure):
 
     `draw` receives the panels, then each slider's value by name. It draws what moves, and
     returns a dictionary of numbers to print under the sliders. Whatever was on the panels
-    before stays, and their limits stay as they are at the opening position.
+    before stays, and their limits stay as they are at the opening position. `Samples` in
+    place of a slider gives a *New sample* button.
 
     >>> from lecturelib.figures import axes
     >>> def draw(ax, slope):
@@ -80,6 +81,8 @@ class Explorer(Figure):
         check_description(panels, caption, alt)
         if not sliders or not all(isinstance(each, Slider) for each in sliders.values()):
             raise TypeError("Give each argument of draw a slider, as in n=Slider('n', [5, 9]).")
+        if sum(isinstance(each, Samples) for each in sliders.values()) > 1:
+            raise ValueError("An explorer has one New sample button, so give it one Samples.")
         self.panels, self.sliders = panels, sliders
         self.start: State = tuple(slider.start for slider in sliders.values())
         self._draw = _with_frozen_globals(draw)
@@ -97,7 +100,7 @@ class Explorer(Figure):
                 "numbers inside it, as in P.sample(n, rng=0)."
             )
         # Drawn here and not on display, where IPython would only print an error.
-        self._table = self._every_frame() if os.environ.get(STATIC_VARIABLE) else None
+        self._tables = self._every_table() if os.environ.get(STATIC_VARIABLE) else None
 
     def states(self) -> Iterator[State]:
         """Every position of the sliders, as indices. The last slider moves fastest."""
@@ -159,24 +162,32 @@ class Explorer(Figure):
                     "fixed, or add the entry beforehand with ax.plot([], [], label=...)."
                 )
 
-    def _every_frame(self) -> dict[str, Any]:
-        """The table that the site's script reads. A piece that recurs is stored once."""
+    def _every_table(self) -> list[dict[str, Any]]:
+        """A table for each sample, so that the site can load one without the others."""
         count = math.prod(len(slider.values) for slider in self.sliders.values())
         if count > MAX_STATES:
             raise ValueError(
                 f"The sliders have {count} combinations, and the site stores at most "
                 f"{MAX_STATES}. Give them fewer values."
             )
+        controls = self.sliders.values()
+        by_sample: dict[State, list[State]] = {}
+        for state in self.states():
+            sample = itertools.compress(state, (isinstance(c, Samples) for c in controls))
+            by_sample.setdefault(tuple(sample), []).append(state)
+        return [self._table(states) for states in by_sample.values()]
+
+    def _table(self, states: list[State]) -> dict[str, Any]:
+        """The table that the site's script reads. A piece that recurs is stored once."""
         pool: dict[str, int] = {}
         frames = [
             [
                 [pool.setdefault(piece, len(pool)) for piece in part]
                 for part in (*frame.pieces, [frame.readout_html()])
             ]
-            for frame in map(self.frame, self.states())
+            for frame in map(self.frame, states)
         ]
-        names = [slider.names for slider in self.sliders.values()]
-        return {"names": names, "pieces": list(pool), "frames": frames}
+        return {"pieces": list(pool), "frames": frames}
 
     def _views(self, frame: Frame) -> tuple[str, str]:
         return (
@@ -187,32 +198,22 @@ class Explorer(Figure):
 
     def _static(self) -> str:
         picture, readout = self._views(self._opening)
-        controls = "".join(
-            f"<label><span>{escape(slider.label)}</span>"
-            f'<input type="range" min="0" max="{len(slider.names) - 1}" value="{slider.start}" '
-            f'aria-label="{escape(slider.label)}" autocomplete="off" disabled>'
-            f'<span class="ll-value">{escape(slider.names[slider.start])}</span></label>'
-            for slider in self.sliders.values()
+        controls = "".join(control.html() for control in self.sliders.values())
+        tables = "".join(
+            '<script type="application/json" class="ll-frames">'
+            + json.dumps(table, separators=(",", ":")).replace("</", r"<\/")
+            + "</script>"
+            for table in self._tables or []
         )
-        table = json.dumps(self._table, separators=(",", ":")).replace("</", r"<\/")
         return self._figure_html(
             f'<div class="ll-explorer">{picture}<div class="ll-controls">{controls}</div>'
-            f'{readout}<script type="application/json" class="ll-frames">{table}</script></div>'
+            f"{readout}{tables}</div>"
         )
 
     def widget(self, captioned: bool = True) -> ipywidgets.VBox:
         """The live view, which draws each frame when a slider asks for it."""
         picture, readout = map(ipywidgets.HTML, self._views(self._opening))
-        controls = [
-            ipywidgets.SelectionSlider(
-                options=slider.names,
-                index=slider.start,
-                description=slider.label,
-                style={"description_width": "11em"},
-                layout={"width": "min(98%, 38em)", "margin": "2px auto"},
-            )
-            for slider in self.sliders.values()
-        ]
+        views, controls = zip(*(each.widget() for each in self.sliders.values()), strict=True)
 
         def update(_: object) -> None:
             try:
@@ -228,10 +229,10 @@ class Explorer(Figure):
         for control in controls:
             control.observe(update, "index")
         caption = [ipywidgets.HTMLMath(self._caption())] if captioned else []
-        return ipywidgets.VBox([picture, *controls, readout, *caption])
+        return ipywidgets.VBox([picture, *views, readout, *caption])
 
     def _mime_bundle(self, captioned: bool) -> dict[str, Any]:
-        if self._table is not None:
+        if self._tables is not None:
             return {"text/html": self._static()}
         # Written out, because Colab's ipywidgets 7 has no method that returns it.
         view = {

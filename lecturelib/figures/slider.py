@@ -1,10 +1,13 @@
-"""The positions of a slider, and how a value is written beside it."""
+"""The controls of an explorer, and how a value is written beside one."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping
+from html import escape
 from numbers import Integral, Real
 from typing import Any
 
+import ipywidgets
 import numpy as np
 
 
@@ -55,3 +58,59 @@ class Slider:
             raise ValueError(f"start={start!r} is not among the values {self.names}.")
         #: The index of the opening position.
         self.start = self.names.index(opening)
+
+    def html(self) -> str:
+        """The control on the site. The page's script switches it on."""
+        return (
+            f"<label><span>{escape(self.label)}</span>"
+            f'<input type="range" min="0" max="{len(self.names) - 1}" value="{self.start}" '
+            f'aria-label="{escape(self.label)}" data-names="{escape(json.dumps(self.names))}" '
+            'autocomplete="off" disabled>'
+            f'<span class="ll-value">{escape(self.names[self.start])}</span></label>'
+        )
+
+    def widget(self) -> tuple[ipywidgets.Widget, ipywidgets.SelectionSlider]:
+        """The control in a notebook: what is shown, and what holds the position as `index`."""
+        slider = ipywidgets.SelectionSlider(
+            options=self.names,
+            index=self.start,
+            description=self.label,
+            style={"description_width": "11em"},
+            layout={"width": "min(98%, 38em)", "margin": "2px auto"},
+        )
+        return slider, slider
+
+
+class Samples(Slider):
+    """A *New sample* button, which gives `draw` each of a few seeds in turn.
+
+    The explorer opens with the first seed, and returns to it after the last.
+
+    >>> Samples([11, 0, 1]).names
+    ['Sample 1 of 3', 'Sample 2 of 3', 'Sample 3 of 3']
+    """
+
+    def __init__(self, seeds: Iterable[int]) -> None:
+        super().__init__("New sample", seeds)
+        count = len(self.values)
+        self.names = [f"Sample {number + 1} of {count}" for number in range(count)]
+
+    def html(self) -> str:
+        return (
+            '<div class="ll-samples" hidden><button type="button" value="0" '
+            f'data-names="{escape(json.dumps(self.names))}">{self.label}</button>'
+            f'<span aria-live="polite">{self.names[0]}</span></div>'
+        )
+
+    def widget(self) -> tuple[ipywidgets.Widget, ipywidgets.SelectionSlider]:
+        _, position = super().widget()
+        button = ipywidgets.Button(description=self.label)
+        shown = ipywidgets.Label(position.value)
+
+        def advance(_: object) -> None:
+            index = (position.index + 1) % len(self.names)
+            shown.value = self.names[index]
+            position.index = index
+
+        button.on_click(advance)
+        return ipywidgets.HBox([button, shown], layout={"justify_content": "center"}), position

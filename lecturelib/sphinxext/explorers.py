@@ -35,8 +35,9 @@ def _move_frames(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         return f'<span hidden data-frames="{address}"></span>'
 
     explorers = [node for node in doctree.findall(nodes.raw) if _FRAMES.search(node.astext())]
+    first = next((node for node in explorers if "<input " in node.astext()), None)
     for node in explorers:
         html = _FRAMES.sub(move, node.astext())
-        if node is explorers[0]:  # navigation.js lets the keyboard skip to here
+        if node is first:  # navigation.js lets the keyboard skip to here
             html = html.replace("<input ", '<input id="first-slider" ', 1)
         node[:] = [nodes.Text(html)]

@@ -83,6 +83,33 @@ def test_the_site_and_the_widget_show_the_same_in_every_state(monkeypatch):
         assert numbers == f"<span>sum &lt;/script&gt;: <b>{total}</b></span>"
 
 
+@pytest.mark.parametrize("order", [("a", "seed"), ("seed", "a")])
+def test_each_sample_has_its_own_table_and_the_button_visits_them_in_turn(monkeypatch, order):
+    monkeypatch.setenv(STATIC_VARIABLE, "1")
+    controls = {"a": fg.Slider("a", [1, 2], start=2), "seed": fg.Samples([70, 30, 50])}
+    explorer = explore(
+        lambda ax, a, seed: {"sum": seed + a}, **{name: controls[name] for name in order}
+    )
+    page = explorer._repr_mimebundle_()["text/html"]
+    stored = [
+        [re.search(r"\d+", table["pieces"][frame[-1][0]])[0] for frame in table["frames"]]
+        for table in map(json.loads, re.findall(r'"ll-frames">(.*?)</script>', page))
+    ]
+    assert stored == [["71", "72"], ["31", "32"], ["51", "52"]]
+    _, *views, readout, _ = explorer.widget().children
+    button, shown = views[order.index("seed")].children
+    for number, total in [(1, 72), (2, 32), (3, 52), (1, 72)]:
+        assert shown.value == f"Sample {number} of 3" and f"<b>{total}</b>" in readout.value
+        button.click()
+
+
+def test_two_buttons_or_a_repeated_seed_are_refused():
+    with pytest.raises(ValueError, match="one New sample button"):
+        explore(lambda ax, a, b: None, a=fg.Samples([0, 1]), b=fg.Samples([0, 1]))
+    with pytest.raises(ValueError, match="differently"):
+        fg.Samples([3, 3])
+
+
 def test_an_error_in_any_state_fails_the_build_and_shows_in_the_widget(monkeypatch):
     def draw(ax, a):
         return {"ratio": 1 / (3 - a)}
