@@ -66,6 +66,18 @@ def test_the_explorer_adds_points_and_its_small_fits_stray_at_the_ends(chapter):
     assert abs(x[abs(fitted - np.sin(np.pi * x)).argmax()]) > 0.9
 
 
+def test_a_new_sample_matters_less_when_it_is_large(chapter):
+    explorer = chapter.figure("do not narrow the band")
+    few, many = (
+        np.array(
+            [numbers(explorer, n=n, seed=s)["risk"] for s in explorer.sliders["seed"].names]
+        )
+        for n in (10, 400)
+    )
+    assert np.all(many < few) and len(set(few)) == 5
+    assert np.ptp(many) < 0.005 < np.ptp(few) / 10
+
+
 def test_the_explorer_stays_in_its_frame(chapter):
     assert states_out_of_frame(chapter.figure("do not narrow the band")) == []
 

@@ -89,6 +89,17 @@ def test_the_two_risks_close_in_from_opposite_sides(chapter):
     )
 
 
+def test_degree_9_depends_on_a_small_sample_and_is_safe_on_every_large_one(chapter):
+    explorer = chapter.figure("can be safe")
+    samples = explorer.sliders["seed"].names
+    line, small, large = (
+        [numbers(explorer, degree=degree, n=n, seed=each)["true risk"] for each in samples]
+        for degree, n in [(1, 15), (9, 15), (9, 240)]
+    )
+    assert max(small) > 100 * min(small) and max(line) < 2 * min(line)
+    assert max(large) < 0.1 < min(small)
+
+
 def test_more_data_do_not_help_a_line_and_the_interpolant_is_wild(chapter):
     explorer = chapter.figure("can be safe")
     lines = [numbers(explorer, degree=1, n=n)["true risk"] for n in (15, 240)]

@@ -8,7 +8,7 @@ from numpy.polynomial import hermite_e, legendre
 from scipy import special
 from sklearn.linear_model import LogisticRegression
 
-from tests.chapters.explorers import moving, numbers, states_out_of_frame
+from tests.chapters.explorers import moving, numbers, states, states_out_of_frame
 from tests.chapters.quoted import example, row
 from tests.notebook_run import curves, readout, run, run_all
 
@@ -120,9 +120,24 @@ def test_ridge_and_early_stopping_win_on_most_samples_but_not_on_all(chapter):
         assert 0 < np.mean(runs.optimisation.existing.values > 0) < 0.2
 
 
-@pytest.mark.parametrize("caption", ["best degree up", "moderate penalty", "On its way to ERM"])
+@pytest.mark.parametrize(
+    "caption", ["sample is finite", "best degree up", "moderate penalty", "On its way to ERM"]
+)
 def test_the_explorers_stay_in_their_frames(chapter, caption):
     assert states_out_of_frame(chapter.figure(caption)) == []
+
+
+def test_a_new_sample_moves_erm_and_not_the_best_cubic(chapter):
+    x, weights = legendre.leggauss(40)
+    best, risks = 0.09 + np.sum(WAVE[4:] ** 2 / ODD[4:]), set()
+    for _, shown, (lines,) in states(chapter.figure("sample is finite")):
+        dots, _ = lines.values()
+        h = legendre.Legendre.fit(*dots.T, 3)
+        risk = 0.09 + weights @ (np.sin(np.pi * x) - h(x)) ** 2 / 2
+        assert list(shown.values()) == pytest.approx([risk, best, 0.09])
+        assert risk > best
+        risks.add(risk)
+    assert len(risks) == 8
 
 
 def test_the_excess_risk_by_degree_is_a_u(chapter):

@@ -130,6 +130,18 @@ def test_cross_validation_chooses_the_regressors_of_least_risk(chapter):
     assert chosen == ["nearest 5", "tree of depth 3"]
 
 
+def test_a_new_sample_changes_the_thick_fit_and_not_the_two_terms(chapter):
+    samples, terms = set(), {}
+    for at, numbers, (bundle, _) in states(chapter.figure("closer together")):
+        *_, dots = (xy[:, 1] for name, xy in bundle.items() if name.startswith("_"))
+        samples.add(tuple(dots))
+        assert terms.setdefault((at["degree"], at["ridge"]), numbers) == numbers
+        if at["ridge"] == 0:
+            fitted = bundle["fit to the dots"][:, 1]
+            np.testing.assert_allclose(fitted, hat_matrix(at["degree"]) @ dots, atol=1e-8)
+    assert len(samples) == 4
+
+
 def test_the_explorer_answers_its_prompts(chapter):
     explorer, ninth = chapter.figure("closer together"), []
     for at, numbers, (_, errors) in states(explorer):
@@ -138,7 +150,7 @@ def test_the_explorer_answers_its_prompts(chapter):
         if degree == 0 or at["ridge"] == 0:
             assert variance == pytest.approx(0.0045 * (degree + 1), rel=0.03, abs=6e-4)
             assert degree == 0 or abs(x[pointwise.argmax()]) == 1
-        if degree == 9:
+        if degree == 9 and at["seed"] == 0:
             ninth.append([bias, variance, total])
     bias, variance, total = np.transpose(ninth)
     assert np.all(np.diff(variance) < 0) and np.all(np.diff(bias) >= 0)

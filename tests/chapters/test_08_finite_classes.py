@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.chapters.explorers import fits_panel, numbers, states
+from tests.chapters.explorers import fits_panel, moving, numbers, states, states_out_of_frame
 from tests.chapters.quoted import example, fraction, row
 from tests.notebook_run import curves, run
 
@@ -26,7 +26,8 @@ def mean_largest_gap(k, n, r):
 
 
 def test_the_two_landscapes_and_their_marked_points(chapter):
-    found, drawn = chapter.after("P.sample(40"), curves(chapter.figure("wrong place"))
+    found, explorer = chapter.after("P.sample(40"), chapter.figure("wrong place")
+    drawn = curves(explorer) | moving(explorer)
     cuts, true = drawn["$R$"]
     empirical = np.mean((found["X"] >= cuts) != (found["y"] > 0)[:, None], axis=0)
     np.testing.assert_allclose(true, 0.2 + 0.6 * np.abs(cuts - 0.4))
@@ -35,6 +36,21 @@ def test_the_two_landscapes_and_their_marked_points(chapter):
     assert drawn[r"$\hat{h}_n$"][0] == pytest.approx(chosen)
     assert drawn["$h_H$"][0] == pytest.approx(0.4)
     assert chosen != pytest.approx(0.4)
+
+
+def test_each_sample_has_its_own_empirical_risk_and_stays_in_the_panel(chapter):
+    explorer, law = chapter.figure("wrong place"), chapter.after("P.sample(40")["P"]
+    cuts, errors = np.linspace(0, 1, 21), set()
+    true = 0.2 + 0.6 * np.abs(cuts - 0.4)
+    for at, shown, (lines,) in states(explorer):
+        X, y = law.sample(40, rng=at["seed"])
+        empirical = np.mean((cuts <= X) != (y > 0)[:, None], axis=0)
+        np.testing.assert_allclose(lines["$R_n$"][:, 1], empirical)
+        expected = [true[empirical.argmin()] - 0.2, np.max(true - empirical)]
+        assert list(map(float, shown.values())) == pytest.approx(expected, abs=5e-4)
+        errors.add(shown["estimation error"])
+    assert len(errors) > 2
+    assert states_out_of_frame(explorer) == []
 
 
 def test_the_luckiest_guesser_is_right_66_times(chapter):
