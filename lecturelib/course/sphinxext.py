@@ -2,16 +2,18 @@
 
 Each notebook in one of the folders that hold sets is replaced, as it is read, by its page. Its
 download is the student's version. The solutions of the sets in ``withhold_solutions`` thus
-reach no doctree, cache, search index or page.
+reach no doctree, cache, search index or page, and neither do the answers that fields need.
 """
 
 import functools
+import hashlib
 import json
 import shutil
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.errors import ConfigError, ExtensionError
 from sphinx.util.osutil import relative_uri
@@ -19,6 +21,7 @@ from sphinx.util.typing import ExtensionMetadata
 
 from lecturelib.course.errors import CourseError
 from lecturelib.course.sets import data
+from lecturelib.course.sets.fields import Fields
 from lecturelib.course.sets.folders import is_called, is_set, name_of
 from lecturelib.course.sets.handout import student_version
 from lecturelib.course.sets.key import Key, answer_key
@@ -39,6 +42,8 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     _solved.cache_clear()
     app.connect("env-get-outdated", _forget_published)
     app.connect("source-read", _replace_source)
+    app.connect("doctree-read", _place_numbers, priority=100)  # before the titles are collected
+    app.connect("html-page-context", _offer_fields)
     app.connect("html-page-context", _offer_student_version, priority=700)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
@@ -120,6 +125,37 @@ def _replace_source(app: Sphinx, docname: str, source: list[str]) -> None:
         ),
     )
     source[0] = nbformat.writes(page)
+
+
+def _place_numbers(app: Sphinx, doctree: nodes.document) -> None:
+    path = Path(app.env.doc2path(app.env.docname))
+    if is_set(path):
+        Fields(*_solved(path)).place_numbers(doctree)
+
+
+def _offer_fields(
+    app: Sphinx, docname: str, template: str, context: dict[str, Any], doctree: Any
+) -> None:
+    path = Path(app.env.doc2path(docname))
+    if doctree is None or not is_set(path):
+        return
+    folder = Path(app.outdir, _download(docname)).parent
+    for earlier in folder.glob("*.js"):
+        if Path(earlier.stem).stem == path.stem:
+            earlier.unlink()
+    problems, key = _solved(path)
+    if not key.targets or path in _withheld(app):
+        return
+    # The name starts as the set's does, so `_delete_outputs` finds it. With the hash in it, a
+    # page that is still open from an earlier build cannot be judged by another key.
+    script = Fields(problems, key).script().encode()
+    name = f"_sources/{docname}.{hashlib.sha256(script).hexdigest()[:12]}.js"
+    folder.mkdir(parents=True, exist_ok=True)
+    Path(app.outdir, name).write_bytes(script)
+    app.add_css_file("answers.css", priority=900)
+    app.add_js_file("verdict.js", loading_method="defer")
+    address = {"data-key": context["pathto"](name, True)}
+    app.add_js_file("answers.js", loading_method="defer", **address)
 
 
 def _offer_student_version(

@@ -15,6 +15,7 @@ from lecturelib.course.answers.packing import WORD, unpack
 from lecturelib.course.answers.reading import read_letters, read_number
 from lecturelib.course.errors import CourseError
 from lecturelib.course.sets.catalogue import select
+from lecturelib.course.sets.fields import Fields
 from lecturelib.course.sets.handout import source_version, student_version
 from lecturelib.course.sets.key import answer_key
 from lecturelib.course.sets.page import page_version
@@ -98,7 +99,9 @@ def test_a_graded_handout_reveals_no_short_answer(capsys):
 
 def test_the_page_solves_the_numbers_that_it_shows_and_has_no_notes():
     problems = example()
-    page = str(page_version(problems, answer_key(problems), "", solutions=True, binder=False))
+    key = answer_key(problems)
+    cells = page_version(problems, key, "", solutions=True, binder=False).cells
+    page = str([Fields(problems, key).filled(cell.source) for cell in cells])
     k, n = coin(page)
     assert f"${k} / {n} = {k / n:.4g}$" in page and "decomposition alone" not in page
 

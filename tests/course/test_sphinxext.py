@@ -41,7 +41,12 @@ def holding(folder, word):
 
 
 def test_solutions_are_folded_and_then_nowhere(tmp_path):
-    save(source(), tmp_path / "book/exercises/hw1.ipynb")
+    drill = [
+        ("markdown", "## Drill: A product (1 point)\n\nWhat is six times seven?"),
+        ("code", "question = course.Number(42, {13: 'mistakesecret'})"),
+        ("markdown", "**Solution.** Multiply."),
+    ]
+    save(source(CELLS + drill), tmp_path / "book/exercises/hw1.ipynb")
     other = [(kind, text.replace("secret", "public")) for kind, text in CELLS]
     other.insert(3, ("code", "print('shown', 6 * int(np.loadtxt('seven.csv')))"))
     (tmp_path / "book/exercises/seven.csv").write_text("7")
@@ -59,7 +64,7 @@ def test_solutions_are_folded_and_then_nowhere(tmp_path):
     result = build(tmp_path, [])
     assert result.returncode == 0, result.stderr
     page = (html / "book/exercises/hw1.html").read_text(encoding="utf-8")
-    assert len(re.findall(r'class="[^"]*\bdropdown\b[^"]*admonition', page)) == 2 + 3
+    assert len(re.findall(r'class="[^"]*\bdropdown\b[^"]*admonition', page)) == 2 + 4
     assert "Binder keeps no files" in page
     assert "/v2/gh/ada/notes/main?urlpath=lab/tree/work/hw1.ipynb" in page
     assert page.count('href="../../_sources/book/exercises/hw1.ipynb"') == 2
@@ -67,6 +72,8 @@ def test_solutions_are_folded_and_then_nowhere(tmp_path):
     assert download.metadata.lecturelib.released == "hw1" and "secret" not in str(download)
     assert holding(html, b"proofsecret") == {"hw1.html", "searchindex.js"}
     assert holding(built, b"generatorsecret") == set()
+    (script,) = holding(built, b"mistakesecret")
+    assert script in page and 'class="ll-answer"' in page
     assert "hw2.html" in holding(html, b"shown 42")
     page = (html / "book/exercises/hw2.html").read_text(encoding="utf-8")
     assert 'href="../../_sources/book/exercises/seven.csv"' in page and "chdir" not in page
@@ -79,8 +86,9 @@ def test_solutions_are_folded_and_then_nowhere(tmp_path):
     (built / "book.pdf").write_text("proofsecret")
     result = build(tmp_path, ["hw1", "lab04"])
     assert result.returncode == 0, result.stderr
-    for word in b"codesecret", b"workedsecret", b"proofsecret", b"proofoflab":
+    for word in b"codesecret", b"workedsecret", b"proofsecret", b"proofoflab", b"mistakesecret":
         assert holding(built, word) == set()
+    assert "hw1.html" not in holding(html, b"ll-answer") | holding(html, b"answers.js")
     assert holding(html, b"proofpubl") == {"hw2.html", "04-erm.html", "searchindex.js"}
     assert "hw1.html" in holding(html, b"Centre first")
     assert "hw2.html" in holding(html, b"shown 48")

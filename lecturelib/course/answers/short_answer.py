@@ -235,7 +235,8 @@ class Target:
         if answer and right and abs(right) < 1e300:
             is_whole = self.kind == "whole number"
             mantissa, exponent = f"{right:.15e}".split("e")
-            rounded = [f"{right:.{digits}g}" for digits in range(1 + is_whole, 12)]
+            near = right * (1 - 1e-13), right * (1 + 1e-13)  # a final 5 may go either way
+            rounded = [f"{x:.{digits}g}" for x in near for digits in range(1 + is_whole, 12)]
             cut = [f"{mantissa[:end]}e{exponent}" for end in range(3 + (right < 0), 13)]
             if answer in map(float, rounded + cut):
                 due = "all its digits" if is_whole else self.form

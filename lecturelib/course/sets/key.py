@@ -52,11 +52,11 @@ class Key:
         """The Markdown that poses one version of an exercise, with the stem of a part."""
         return self.fill(exercise.text, exercise, version)
 
-    def solution(self, exercise: Exercise, version: int) -> str:
-        """The Markdown that solves one version of an exercise, with its code."""
+    def solution(self, exercise: Exercise, version: int, answer: str = "") -> str:
+        """One version's solution in Markdown. An `answer` is shown for the right one."""
         text = self.fill(exercise.solution, exercise, version)
         if exercise.short:
-            answer = self.targets[exercise.name].right_answer(version)
+            answer = answer or self.targets[exercise.name].right_answer(version)
             return f"**Answer: {answer}**\n\n{personal.fill(text, {'answer': answer})}"
         solved = exercise.solved
         code = [line for line in solved.split("\n") if not line.rstrip().endswith(" SOLUTION")]

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from lecturelib.course.answers.personal import PRACTICE
+from lecturelib.course.sets.fields import Fields
 from lecturelib.course.sets.handout import given, notebook_of, posed
 from lecturelib.course.sets.key import Key
 from lecturelib.course.sets.problem_set import ProblemSet, sources
@@ -18,11 +19,16 @@ _ADVICE = """\
 :class: tip
 <a href="{download}" download>Download the notebook</a>, which has a self-check under each \
 coding exercise and no worked solutions. The set is worth {points:g} points.\
-{withheld}{numbers}{data}
+{withheld}{numbers}{data}{fields}
 
 {binder}
 ```"""
 _NUMBERS = " In the notebook, you can repeat some questions with other numbers."
+_FIELDS = (
+    '\n\n<p class="ll-answer-advice" hidden>You can answer each number and choice on this '
+    "page. Type a number or a formula, such as <code>0.375</code>, <code>3/8</code> or "
+    "<code>sqrt(2)/2</code>, and press <em>Check</em>. Your answers are not sent or saved.</p>"
+)
 _BINDER = (
     "The rocket button opens the same notebook on Binder. **Binder keeps no files**, and stops "
     "after about ten idle minutes: save your work often with *File > Download*, and upload it "
@@ -37,7 +43,12 @@ _NO_BINDER = (
 def page_version(
     problems: ProblemSet, key: Key, download: str, *, solutions: bool, binder: bool
 ) -> Any:
-    """The notebook that Sphinx reads in place of the source. `download` is a relative link."""
+    """The notebook that Sphinx reads in place of the source. `download` is a relative link.
+
+    With its `solutions` it has fields, and marks that `Fields.place_numbers` must replace.
+    """
+    fields = Fields(problems, key) if solutions else None
+    key = fields.key if fields else key
     folder = posixpath.dirname(download)
     links = [f'<a href="{folder}/{quote(n)}" download>{escape(n)}</a>' for n in problems.data]
     advice = _ADVICE.format(
@@ -46,6 +57,7 @@ def page_version(
         points=problems.points,
         withheld="" if solutions else " Its solutions are not published.",
         numbers=_NUMBERS if key.versions else "",
+        fields=_FIELDS if fields and key.targets else "",
         binder=_BINDER if binder else _NO_BINDER,
     )
     cells = list(given(problems.opening, "opening"))
@@ -64,10 +76,13 @@ def page_version(
         parts = [_python(exercise.code.stub)] if exercise.code else []
         if exercise.experiment:
             parts.append(_python(exercise.experiment[1]))
+        if fields and exercise.short:
+            parts.append(fields.field(exercise))
         if exercise.hint:
             parts.append(_folded("Hint", "hint", exercise.hint))
-        if solutions:
-            parts.append(_folded("Solution", "seealso", key.solution(exercise, version)))
+        if fields:
+            solution = key.solution(exercise, version, fields.answers.get(exercise.name, ""))
+            parts.append(_folded("Solution", "seealso", solution))
         cells.append(new_markdown_cell("\n\n".join(parts)))
     # Imports show nothing, so a kernel is worth starting only for code within an exercise.
     shows_output = problems.given_code != sources(problems.opening, "code")
