@@ -38,6 +38,8 @@ def _delete_outputs(app: Sphinx) -> None:
     """Sphinx would leave what an earlier build made of a page, and it would be published."""
     for page in map(Path, app.config.lecturelib_edition.omitted):
         stale = [page.with_suffix(".html"), "_sources" / page]
+        keys = Path(app.outdir, "_sources", page.parent).glob(f"{page.stem}.*.js")
+        stale += keys  # a problem set's answers
         if page.parent.name == "book":
             stale.append(Path("slides", f"{page.stem}.html"))
         for path in stale:

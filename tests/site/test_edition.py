@@ -49,6 +49,7 @@ def test_a_dropped_chapter_leaves_every_number_and_link_right(book):
     (book / "_toc.yml").write_text(toc("01-c", "02-c", "03-c"))
     build(book)
     assert "See Chapter 2, Theorem 3.1 and (3.1)." in text("01-c")
+    (book / "_build/html/_sources/book/02-c.0123456789ab.js").touch()  # as a set's key is named
     (book / "_toc.yml").write_text(toc("01-c", "mine", "03-c"))
     build(book)
     assert "See Chapter 2 (not in this edition), Theorem 3.1 and (3.1)." in text("01-c")
